@@ -138,7 +138,7 @@ void ep_cohort_free(ep_cohort *cohort);
 const char *ep_cohort_group_name(const ep_cohort *cohort, int64_t group);
 
 /* Collective. Gives rank 0 a matrix with the rows of all members, or of all used markers, in input
- * order. `mine` has no gaps between its rows. *whole is from the pool, or is `mine` itself. */
+ * order. `mine` is contiguous. *whole is from the pool, or is `mine` itself. */
 EP_CHECKED int ep_cohort_collect_members(const ep_cohort *cohort, ep_dense mine, ep_pool *pool,
                                          ep_dense *whole, ep_error *err);
 EP_CHECKED int ep_cohort_collect_markers(const ep_cohort *cohort, ep_dense mine, ep_pool *pool,

@@ -35,14 +35,14 @@ EP_CHECKED static inline int ep_comm_check(const ep_comm *comm, const ep_pool *p
 void ep_comm_reduce(const ep_comm *comm, void *values, int64_t count, MPI_Datatype type, MPI_Op op);
 void ep_comm_sum(const ep_comm *comm, double *values, int64_t count);
 /* Copies rank 0's bytes to every rank. */
-void ep_comm_share(const ep_comm *comm, void *bytes, int64_t size);
+void ep_comm_bcast(const ep_comm *comm, void *bytes, int64_t size);
 /* MPI_Alltoallv of 64-bit words. The piece for or from rank r is [start[r], start[r + 1]). */
-EP_CHECKED int ep_comm_exchange(const ep_comm *comm, const uint64_t *send,
-                                const int64_t *send_start, uint64_t *receive,
-                                const int64_t *receive_start, ep_error *err);
+EP_CHECKED int ep_comm_alltoallv(const ep_comm *comm, const uint64_t *send,
+                                 const int64_t *send_start, uint64_t *receive,
+                                 const int64_t *receive_start, ep_error *err);
 /* Brings rows of `width` doubles to rank 0, where a rank's row i becomes row place[i] of `whole`.
  * Other ranks pass NULL for `whole`. */
-EP_CHECKED int ep_comm_collect(const ep_comm *comm, const double *rows, const int64_t *place,
+EP_CHECKED int ep_comm_gatherv(const ep_comm *comm, const double *rows, const int64_t *place,
                                int64_t count, int64_t width, double *whole, ep_error *err);
 
 #endif

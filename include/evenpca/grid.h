@@ -1,4 +1,4 @@
-/* The process grid. Samples are dealt over its rows and markers over its columns.
+/* The process grid. Samples are distributed over its rows and markers over its columns.
  *
  * A sample-side array holds the rank's own samples and is the same along its process row, so a sum
  * over all samples ends with a reduction over `column`. A marker-side array holds the rank's own

@@ -59,7 +59,7 @@ void ep_comm_sum(const ep_comm *comm, double *values, int64_t count) {
     ep_comm_reduce(comm, values, count, MPI_DOUBLE, MPI_SUM);
 }
 
-void ep_comm_share(const ep_comm *comm, void *bytes, int64_t size) {
+void ep_comm_bcast(const ep_comm *comm, void *bytes, int64_t size) {
     if (comm->size == 1)
         return;
     double started = ep_now();
@@ -73,8 +73,8 @@ static int64_t pieces_of(const int64_t *start, int rank) {
     return ep_ceil_div(start[rank + 1] - start[rank], PIECE_BYTES / sizeof(uint64_t));
 }
 
-int ep_comm_exchange(const ep_comm *comm, const uint64_t *send, const int64_t *send_start,
-                     uint64_t *receive, const int64_t *receive_start, ep_error *err) {
+int ep_comm_alltoallv(const ep_comm *comm, const uint64_t *send, const int64_t *send_start,
+                      uint64_t *receive, const int64_t *receive_start, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
     int64_t most = 0, piece = PIECE_BYTES / sizeof *send;
     for (int r = 0; r < comm->size; r++)
@@ -107,7 +107,7 @@ static void put_rows(const double *rows, const int64_t *place, int64_t count, in
         memcpy(whole + place[i] * width, rows + i * width, width * sizeof *rows);
 }
 
-int ep_comm_collect(const ep_comm *comm, const double *rows, const int64_t *place, int64_t count,
+int ep_comm_gatherv(const ep_comm *comm, const double *rows, const int64_t *place, int64_t count,
                     int64_t width, double *whole, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
     bool root = comm->rank == 0;

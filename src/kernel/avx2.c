@@ -4,8 +4,8 @@
 #ifdef __x86_64__
 #define VECTOR_BYTES 32
 
-#include "kernel/gathering.h"
 #include "kernel/marked.h"
+#include "kernel/matmul.h"
 
 #include <immintrin.h>
 
@@ -122,7 +122,7 @@ static void sum_columns(ep_thread_work *work, int64_t rows, const nibble_table *
         }
 }
 
-const ep_routines ep_routines_avx2 = {ep_digits_gather, ep_digits_scatter, &DIGIT_TASKS,
-                                      count_columns,    count_rows,        count_gaps,
-                                      list_gaps,        transpose,         add_marked};
+const ep_routines ep_routines_avx2 = {ep_digits_matmul, ep_digits_matmul_t, &DIGIT_TASKS,
+                                      count_columns,    count_rows,         count_missing,
+                                      list_missing,     transpose,          add_marked};
 #endif

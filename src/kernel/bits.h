@@ -115,11 +115,11 @@ static inline void count_rows(const ep_tiles *tiles, int64_t *counts) {
 }
 
 /* The low bit of each code 1. */
-static inline uint64_t gap_bits(uint64_t word) {
+static inline uint64_t missing_bits(uint64_t word) {
     return word & ~(word >> 1) & EVERY_2ND;
 }
 
-static inline void count_gaps(const ep_tiles *strip, int64_t *counts) {
+static inline void count_missing(const ep_tiles *strip, int64_t *counts) {
     for (int64_t first = 0; first < strip->row_count; first += EP_BATCH) {
         uint64_t buffer[EP_BATCH];
         const words_vector *words = (const words_vector *)ep_fetch_words(
@@ -135,14 +135,15 @@ static inline void count_gaps(const ep_tiles *strip, int64_t *counts) {
     }
 }
 
-/* Which words have a gap cannot be predicted, so they are first noted without branching. */
-static inline void list_gaps(const ep_tiles *strip, uint16_t *places) {
+/* Which words have a missing call cannot be predicted, so they are first noted without branching.
+ */
+static inline void list_missing(const ep_tiles *strip, uint16_t *places) {
     for (int64_t first = 0; first < strip->row_count; first += EP_TILE) {
         uint64_t bits[EP_TILE + 1];
         uint16_t row[EP_TILE + 1];
         int found = 0;
         for (int64_t i = first; i < ep_min(first + EP_TILE, strip->row_count); i++) {
-            bits[found] = gap_bits(strip->words[strip->rows[i]]);
+            bits[found] = missing_bits(strip->words[strip->rows[i]]);
             row[found] = (uint16_t)(i % EP_SPAN * EP_STRIP);
             found += bits[found] != 0;
         }

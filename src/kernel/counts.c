@@ -19,21 +19,21 @@ void ep_kernel_count_rows(const ep_kernel *kernel, const ep_tiles *tiles, int64_
     }
 }
 
-void ep_kernel_count_gaps(const ep_kernel *kernel, const ep_tiles *tiles, int64_t *counts) {
+void ep_kernel_count_missing(const ep_kernel *kernel, const ep_tiles *tiles, int64_t *counts) {
     int64_t cells = ep_ceil_div(tiles->row_count, EP_TILE);
 #pragma omp parallel for schedule(static) num_threads(ep_threads_for(kernel, tiles))
     for (int64_t s = 0; s < ep_strips(tiles->columns); s++) {
         ep_tiles strip = ep_tiles_part(tiles, 0, tiles->row_count, s * EP_STRIP, EP_STRIP);
-        kernel->routines->count_gaps(&strip, counts + s * cells);
+        kernel->routines->count_missing(&strip, counts + s * cells);
     }
 }
 
-void ep_kernel_list_gaps(const ep_kernel *kernel, const ep_tiles *tiles, const int64_t *start,
-                         uint16_t *places) {
+void ep_kernel_list_missing(const ep_kernel *kernel, const ep_tiles *tiles, const int64_t *start,
+                            uint16_t *places) {
     int64_t cells = ep_ceil_div(tiles->row_count, EP_TILE);
 #pragma omp parallel for schedule(static) num_threads(ep_threads_for(kernel, tiles))
     for (int64_t s = 0; s < ep_strips(tiles->columns); s++) {
         ep_tiles strip = ep_tiles_part(tiles, 0, tiles->row_count, s * EP_STRIP, EP_STRIP);
-        kernel->routines->list_gaps(&strip, places + start[s * cells]);
+        kernel->routines->list_missing(&strip, places + start[s * cells]);
     }
 }

@@ -7,7 +7,7 @@ static ep_thread_work *my_work(const ep_kernel *kernel) {
     return ((ep_digit_work *)kernel->work)->threads + omp_get_thread_num();
 }
 
-static void gather_window(const ep_kernel *kernel, const ep_sweep *sweep) {
+static void matmul_window(const ep_kernel *kernel, const ep_sweep *sweep) {
     const ep_digit_tasks *tasks = kernel->routines->tasks;
     int threads = ep_threads_for(kernel, sweep->tiles);
     int64_t rows = sweep->y.rows, tiles = ep_ceil_div(rows, EP_TILE);
@@ -21,12 +21,12 @@ static void gather_window(const ep_kernel *kernel, const ep_sweep *sweep) {
         for (int64_t part = 0; part < parts; part++) {
             int64_t row = tiles * part / parts * EP_TILE;
             int64_t end = ep_min(rows, tiles * (part + 1) / parts * EP_TILE);
-            tasks->gather_rows(sweep, row, end - row, my_work(kernel));
+            tasks->matmul_rows(sweep, row, end - row, my_work(kernel));
         }
     }
 }
 
-static void scatter_window(const ep_kernel *kernel, const ep_sweep *sweep) {
+static void matmul_t_window(const ep_kernel *kernel, const ep_sweep *sweep) {
     const ep_digit_tasks *tasks = kernel->routines->tasks;
 #pragma omp parallel num_threads(ep_threads_for(kernel, sweep->tiles))
     {
@@ -35,41 +35,42 @@ static void scatter_window(const ep_kernel *kernel, const ep_sweep *sweep) {
             tasks->round_band(sweep, row, my_work(kernel));
 #pragma omp for schedule(dynamic) nowait
         for (int64_t column = 0; column < sweep->y.rows; column += EP_CHUNK)
-            tasks->scatter_chunk(sweep, column, my_work(kernel));
+            tasks->matmul_t_chunk(sweep, column, my_work(kernel));
     }
 }
 
 static ep_sweep start_sweep(const ep_kernel *kernel, const ep_tiles *tiles,
                             ep_precision precision) {
-    const ep_gaps *gaps = &tiles->gaps;
+    const ep_missing_list *missing = &tiles->missing;
     return (ep_sweep){.tiles = tiles,
                       .precision = precision,
-                      .listed = precision >= EP_SINGLE && gaps->words == tiles->words &&
-                                gaps->rows == tiles->rows && gaps->row_count == tiles->row_count,
+                      .listed = precision >= EP_SINGLE && missing->words == tiles->words &&
+                                missing->rows == tiles->rows &&
+                                missing->row_count == tiles->row_count,
                       .operands = ((ep_digit_work *)kernel->work)->operands};
 }
 
 static void multiply(const ep_kernel *kernel, const ep_tiles *tiles, ep_precision precision,
-                     bool gather, ep_dense x, ep_dense y) {
+                     bool matmul, ep_dense x, ep_dense y) {
     ep_sweep sweep = start_sweep(kernel, tiles, precision);
-    int64_t window = (int64_t)EP_WINDOW * (gather ? EP_CHUNK : EP_BAND);
+    int64_t window = (int64_t)EP_WINDOW * (matmul ? EP_CHUNK : EP_BAND);
     for (int64_t vector = 0; y.rows > 0 && vector < x.columns; vector += EP_WIDTH) {
         sweep.x = ep_dense_columns(x, vector, ep_min(EP_WIDTH, x.columns - vector));
         sweep.y = ep_dense_columns(y, vector, sweep.x.columns);
         for (sweep.first = 0; sweep.first < x.rows; sweep.first = sweep.end) {
             sweep.end = ep_min(x.rows, sweep.first + window);
-            (gather ? gather_window : scatter_window)(kernel, &sweep);
+            (matmul ? matmul_window : matmul_t_window)(kernel, &sweep);
         }
     }
 }
 
-void ep_digits_gather(const ep_kernel *kernel, const ep_tiles *tiles, ep_precision precision,
+void ep_digits_matmul(const ep_kernel *kernel, const ep_tiles *tiles, ep_precision precision,
                       ep_dense x, ep_dense y) {
     multiply(kernel, tiles, precision, true, x, y);
 }
 
-void ep_digits_scatter(const ep_kernel *kernel, const ep_tiles *tiles, ep_precision precision,
-                       ep_dense x, ep_dense y) {
+void ep_digits_matmul_t(const ep_kernel *kernel, const ep_tiles *tiles, ep_precision precision,
+                        ep_dense x, ep_dense y) {
     multiply(kernel, tiles, precision, false, x, y);
 }
 

@@ -1,14 +1,15 @@
 /* Products by 8-bit integer instructions.
  *
- * A column's values are split into a constant and three planes: dosage, gap (code 1) and the middle
- * code's distance from the line. The vectors are rounded to as many signed base-256 digits as the
- * precision needs, and each digit is multiplied exactly with the planes that are not zero. */
+ * A column's values are split into a constant and three planes: dosage, missing call (code 1) and
+ * the middle code's distance from the line. The vectors are rounded to as many signed base-256
+ * digits as the precision needs, and each digit is multiplied exactly with the planes that are not
+ * zero. */
 #ifndef EVENPCA_KERNEL_DIGITS_H
 #define EVENPCA_KERNEL_DIGITS_H
 
 #include "kernel/routines.h"
 
-typedef enum { EP_PLANE_DOSAGE, EP_PLANE_GAP, EP_PLANE_MIDDLE, EP_PLANES } ep_plane;
+typedef enum { EP_PLANE_DOSAGE, EP_PLANE_MISSING, EP_PLANE_MIDDLE, EP_PLANES } ep_plane;
 
 enum {
     EP_WIDTH = 16, /* vectors in one sweep */
@@ -26,20 +27,20 @@ typedef struct {
     _Alignas(64) int8_t bytes[EP_MOST_LINES * EP_BAND];
 } ep_digits;
 
-/* Listed gaps are added in floats, four vectors at a time. A row or column that is all gaps may so
- * be off by 1e-5 of their sum. */
+/* Listed missing calls are added in floats, four vectors at a time. A row or column that is all
+ * missing calls may so be off by 1e-5 of their sum. */
 typedef float ep_quad __attribute__((vector_size(16), may_alias));
 
-/* A band of a scattered x, or a chunk of a gathered one. */
+/* A band of x for A' x, or a chunk of it for A x. */
 typedef struct {
     ep_digits planes[EP_PLANES]; /* a band's digits serve every plane, and are the first */
     double total[EP_WIDTH];      /* a band's sum, or what a chunk adds to every row */
-    ep_quad at_gap[EP_WIDTH / 4][EP_BAND];
+    ep_quad at_missing[EP_WIDTH / 4][EP_BAND];
 } ep_operand;
 
 typedef struct {
     _Alignas(64) double by_row[EP_WIDTH * EP_SPAN], by_slot[EP_PLANES][EP_WIDTH * EP_CHUNK];
-    ep_quad row_gaps[EP_WIDTH / 4 * EP_SPAN], slot_gaps[EP_WIDTH / 4][EP_CHUNK];
+    ep_quad row_missing[EP_WIDTH / 4 * EP_SPAN], slot_missing[EP_WIDTH / 4][EP_CHUNK];
     ep_operand chunk;
     uint64_t words[EP_CHUNK / EP_STRIP * EP_SPAN];
     uint8_t nibbles[2][EP_BAND * sizeof(uint64_t)];
@@ -65,7 +66,7 @@ typedef struct {
 typedef struct {
     const ep_tiles *tiles;
     ep_precision precision;
-    bool listed; /* gaps come from the tiles' list */
+    bool listed; /* missing calls come from the tiles' list */
     ep_dense x, y;
     int64_t first, end;
     ep_operand *operands;
@@ -73,15 +74,15 @@ typedef struct {
 
 typedef struct ep_digit_tasks {
     void (*round_band)(const ep_sweep *sweep, int64_t row, ep_thread_work *work);
-    void (*scatter_chunk)(const ep_sweep *sweep, int64_t column, ep_thread_work *work);
+    void (*matmul_t_chunk)(const ep_sweep *sweep, int64_t column, ep_thread_work *work);
     void (*round_chunk)(const ep_sweep *sweep, int64_t column, ep_thread_work *work);
     /* From a multiple of EP_TILE, and no more than EP_SPAN. */
-    void (*gather_rows)(const ep_sweep *sweep, int64_t row, int64_t rows, ep_thread_work *work);
-    /* Scatters the bands to these columns and gathers the sums back. Sets y. */
+    void (*matmul_rows)(const ep_sweep *sweep, int64_t row, int64_t rows, ep_thread_work *work);
+    /* Multiplies the bands with these columns, and the sums with them again. Sets y. */
     void (*round_trip)(const ep_sweep *sweep, ep_precision back, int64_t column, int64_t end,
                        ep_dense y, ep_thread_work *work);
 } ep_digit_tasks;
 
-ep_product_routine ep_digits_gather, ep_digits_scatter;
+ep_product_routine ep_digits_matmul, ep_digits_matmul_t;
 
 #endif

@@ -39,16 +39,16 @@ int ep_kernel_init(ep_kernel *kernel, const char *name, int threads, ep_pool *po
     return ep_wrong_call(err, "--kernel: \"%s\" is not one of avx512|avx2|portable", name);
 }
 
-void ep_kernel_gather(const ep_kernel *kernel, const ep_tiles *tiles, ep_precision precision,
+void ep_kernel_matmul(const ep_kernel *kernel, const ep_tiles *tiles, ep_precision precision,
                       ep_dense x, ep_dense y) {
     assert(x.rows == tiles->columns && y.rows == tiles->row_count && x.columns == y.columns);
-    kernel->routines->gather(kernel, tiles, precision, x, y);
+    kernel->routines->matmul(kernel, tiles, precision, x, y);
 }
 
-void ep_kernel_scatter(const ep_kernel *kernel, const ep_tiles *tiles, ep_precision precision,
-                       ep_dense x, ep_dense y) {
+void ep_kernel_matmul_t(const ep_kernel *kernel, const ep_tiles *tiles, ep_precision precision,
+                        ep_dense x, ep_dense y) {
     assert(x.rows == tiles->row_count && y.rows == tiles->columns && x.columns == y.columns);
-    kernel->routines->scatter(kernel, tiles, precision, x, y);
+    kernel->routines->matmul_t(kernel, tiles, precision, x, y);
 }
 
 void ep_kernel_transpose(const ep_kernel *kernel, const uint8_t *const *columns, int64_t rows,

@@ -28,7 +28,7 @@ typedef struct {
     const uint64_t *words;
     const int32_t *rows;
     int64_t row_count;
-} ep_gaps;
+} ep_missing_list;
 
 /* Chosen rows of consecutive strips. All borrowed. Columns past the last hold code 0. */
 typedef struct {
@@ -37,8 +37,8 @@ typedef struct {
     int64_t columns;
     const int32_t *rows; /* ascending */
     int64_t row_count;
-    const double *values; /* EP_CODES per column, for whole strips; only products read them */
-    ep_gaps gaps;         /* optional */
+    const double *values;    /* EP_CODES per column, for whole strips; only products read them */
+    ep_missing_list missing; /* optional */
 } ep_tiles;
 
 static inline int64_t ep_strips(int64_t columns) {
@@ -58,11 +58,11 @@ EP_CHECKED int ep_kernel_init(ep_kernel *kernel, const char *name, int threads, 
                               ep_error *err);
 
 /* y += A x, where x has a row for each column of the tiles and y one for each chosen row. */
-void ep_kernel_gather(const ep_kernel *kernel, const ep_tiles *tiles, ep_precision precision,
+void ep_kernel_matmul(const ep_kernel *kernel, const ep_tiles *tiles, ep_precision precision,
                       ep_dense x, ep_dense y);
 /* y += A' x */
-void ep_kernel_scatter(const ep_kernel *kernel, const ep_tiles *tiles, ep_precision precision,
-                       ep_dense x, ep_dense y);
+void ep_kernel_matmul_t(const ep_kernel *kernel, const ep_tiles *tiles, ep_precision precision,
+                        ep_dense x, ep_dense y);
 
 /* y += A A' x in one sweep over the calls, where the kernel has a way to for that shape of x. */
 bool ep_kernel_has_round_trip(const ep_kernel *kernel, int64_t rows, int64_t width);
@@ -74,10 +74,10 @@ void ep_kernel_count_columns(const ep_kernel *kernel, const ep_tiles *tiles, int
 /* Adds to two counts per chosen row: its columns with code 1, and those with code 2. */
 void ep_kernel_count_rows(const ep_kernel *kernel, const ep_tiles *tiles, int64_t *counts);
 
-/* Sets the number of gaps in each cell; then, given the cells' starts, lists them. */
-void ep_kernel_count_gaps(const ep_kernel *kernel, const ep_tiles *tiles, int64_t *counts);
-void ep_kernel_list_gaps(const ep_kernel *kernel, const ep_tiles *tiles, const int64_t *start,
-                         uint16_t *places);
+/* Sets the number of missing calls in each cell; then, given the cells' starts, lists them. */
+void ep_kernel_count_missing(const ep_kernel *kernel, const ep_tiles *tiles, int64_t *counts);
+void ep_kernel_list_missing(const ep_kernel *kernel, const ep_tiles *tiles, const int64_t *start,
+                            uint16_t *places);
 
 /* Bytes that ep_kernel_transpose may read past the end of a column. */
 enum { EP_COLUMN_SLACK = 32 };

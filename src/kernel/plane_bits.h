@@ -75,7 +75,7 @@ static inline void add_distances(const uint64_t *line, const uint64_t *others, i
             lanes ones = load(line + at), twos = load(line + plane + at);
 #pragma GCC unroll 4
             for (int i = 0; i < EP_LINES_AT_ONCE; i++) {
-                const uint64_t *other = others + (first + i) * EP_PLANES * plane + at;
+                const uint64_t *other = others + (first + i) * EP_LINE_PLANES * plane + at;
                 lanes one_differs = ones ^ load(other);
                 one_apart[i] += count_bits(one_differs);
                 two_apart[i] += count_bits((twos ^ load(other + plane)) & ~one_differs);
@@ -91,19 +91,20 @@ static inline void add_distances(const uint64_t *line, const uint64_t *others, i
     }
 }
 
-static inline ep_overlap overlap(const uint64_t *a, const uint64_t *b, int64_t plane) {
-    lanes ones_a = {0}, twos_a = {0}, ones_b = {0}, twos_b = {0}, gaps = {0};
+static inline ep_hidden_calls hidden(const uint64_t *a, const uint64_t *b, int64_t plane) {
+    lanes ones_a = {0}, twos_a = {0}, ones_b = {0}, twos_b = {0}, missing = {0};
     for (int64_t at = 0; at < plane; at += LANES) {
-        lanes gaps_a = load(a + EP_GAPS * plane + at), gaps_b = load(b + EP_GAPS * plane + at);
-        ones_a += count_bits(load(a + at) & gaps_b);
-        twos_a += count_bits(load(a + plane + at) & gaps_b);
-        ones_b += count_bits(load(b + at) & gaps_a);
-        twos_b += count_bits(load(b + plane + at) & gaps_a);
-        gaps += count_bits(gaps_a & gaps_b);
+        lanes missing_a = load(a + EP_MISSING * plane + at),
+              missing_b = load(b + EP_MISSING * plane + at);
+        ones_a += count_bits(load(a + at) & missing_b);
+        twos_a += count_bits(load(a + plane + at) & missing_b);
+        ones_b += count_bits(load(b + at) & missing_a);
+        twos_b += count_bits(load(b + plane + at) & missing_a);
+        missing += count_bits(missing_a & missing_b);
     }
-    return (ep_overlap){{(uint32_t)total(ones_a), (uint32_t)total(ones_b)},
-                        {(uint32_t)total(twos_a), (uint32_t)total(twos_b)},
-                        (uint32_t)total(gaps)};
+    return (ep_hidden_calls){{(uint32_t)total(ones_a), (uint32_t)total(ones_b)},
+                             {(uint32_t)total(twos_a), (uint32_t)total(twos_b)},
+                             (uint32_t)total(missing)};
 }
 
 #endif

@@ -14,7 +14,7 @@ typedef struct {
      * `plane` is the number of words in a whole plane. */
     void (*add_distances)(const uint64_t *line, const uint64_t *others, int64_t count,
                           int64_t plane, int64_t blocks, uint32_t *distances);
-    ep_overlap (*overlap)(const uint64_t *a, const uint64_t *b, int64_t plane);
+    ep_hidden_calls (*hidden)(const uint64_t *a, const uint64_t *b, int64_t plane);
 } ep_plane_routines;
 
 extern const ep_plane_routines ep_planes_portable, ep_planes_avx2, ep_planes_avx512;

@@ -34,7 +34,7 @@ void ep_planes_fill(ep_plane_lines lines, int64_t line, const uint64_t *low, con
     for (int64_t i = 0; i < plane; i++) {
         words[EP_ONES * plane + i] = high[i] & ~low[i];
         words[EP_TWOS * plane + i] = (high[i] ^ flip) & (low[i] ^ flip);
-        words[EP_GAPS * plane + i] = low[i] & ~high[i];
+        words[EP_MISSING * plane + i] = low[i] & ~high[i];
     }
 }
 
@@ -59,7 +59,8 @@ void ep_planes_distances(const ep_kernel *kernel, ep_plane_lines lines, int64_t 
     }
 }
 
-ep_overlap ep_planes_overlap(const ep_kernel *kernel, ep_plane_lines lines, int64_t a, int64_t b) {
-    return routines_of(kernel)->overlap(ep_line(lines, a), ep_line(lines, b),
-                                        lines.blocks * EP_BLOCK_WORDS);
+ep_hidden_calls ep_planes_hidden(const ep_kernel *kernel, ep_plane_lines lines, int64_t a,
+                                 int64_t b) {
+    return routines_of(kernel)->hidden(ep_line(lines, a), ep_line(lines, b),
+                                       lines.blocks * EP_BLOCK_WORDS);
 }

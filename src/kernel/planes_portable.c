@@ -1,4 +1,4 @@
 /* Any processor. */
 #include "kernel/plane_bits.h"
 
-const ep_plane_routines ep_planes_portable = {split, add_distances, overlap};
+const ep_plane_routines ep_planes_portable = {split, add_distances, hidden};

@@ -29,8 +29,8 @@ typedef struct {
     int count;
     void (*pack)(ep_dense x, int64_t vectors, void *packed);
     void (*add)(const void *packed, ep_dense y);
-    void (*gather)(const ep_tiles *tiles, const void *x, void *y, void *tables);
-    void (*scatter)(const ep_tiles *tiles, const void *x, void *y, void *tables);
+    void (*matmul)(const ep_tiles *tiles, const void *x, void *y, void *tables);
+    void (*matmul_t)(const ep_tiles *tiles, const void *x, void *y, void *tables);
 } lane_routines;
 
 typedef struct {
@@ -40,24 +40,24 @@ typedef struct {
 } work_space;
 
 static void multiply_part(const ep_kernel *kernel, const ep_tiles *part, ep_precision precision,
-                          bool gather, ep_dense x, ep_dense y) {
-    static const lane_routines singles = {4, pack_single, add_single, gather_single,
-                                          scatter_single},
-                               doubles = {2, pack_double, add_double, gather_double,
-                                          scatter_double};
+                          bool matmul, ep_dense x, ep_dense y) {
+    static const lane_routines singles = {4, pack_single, add_single, matmul_single,
+                                          matmul_t_single},
+                               doubles = {2, pack_double, add_double, matmul_double,
+                                          matmul_t_double};
     const lane_routines *lanes = precision >= EP_SINGLE ? &singles : &doubles;
     work_space *work = (work_space *)kernel->work + omp_get_thread_num();
-    void *from = gather ? work->column_side : work->row_side;
-    void *to = gather ? work->row_side : work->column_side;
+    void *from = matmul ? work->column_side : work->row_side;
+    void *to = matmul ? work->row_side : work->column_side;
     for (int64_t first = 0; first < x.columns; first += lanes->count) {
         int64_t width = ep_min(lanes->count, x.columns - first);
         lanes->pack(ep_dense_columns(x, first, width), ep_strips(x.rows) * EP_STRIP, from);
-        (gather ? lanes->gather : lanes->scatter)(part, from, to, work->tables);
+        (matmul ? lanes->matmul : lanes->matmul_t)(part, from, to, work->tables);
         lanes->add(to, ep_dense_columns(y, first, width));
     }
 }
 
-static void gather(const ep_kernel *kernel, const ep_tiles *tiles, ep_precision precision,
+static void matmul(const ep_kernel *kernel, const ep_tiles *tiles, ep_precision precision,
                    ep_dense x, ep_dense y) {
     int threads = ep_threads_for(kernel, tiles);
     int64_t tasks = ep_max(1, ep_ceil_div(y.rows, (int64_t)TASK_ROWS * threads)) * threads;
@@ -71,8 +71,8 @@ static void gather(const ep_kernel *kernel, const ep_tiles *tiles, ep_precision 
         }
 }
 
-static void scatter(const ep_kernel *kernel, const ep_tiles *tiles, ep_precision precision,
-                    ep_dense x, ep_dense y) {
+static void matmul_t(const ep_kernel *kernel, const ep_tiles *tiles, ep_precision precision,
+                     ep_dense x, ep_dense y) {
 #pragma omp parallel for schedule(dynamic) num_threads(ep_threads_for(kernel, tiles))
     for (int64_t column = 0; column < y.rows; column += TASK_COLUMNS)
         for (int64_t row = 0; row < x.rows; row += TASK_ROWS) {
@@ -82,5 +82,6 @@ static void scatter(const ep_kernel *kernel, const ep_tiles *tiles, ep_precision
         }
 }
 
-const ep_routines ep_routines_portable = {
-    gather, scatter, NULL, count_columns, count_rows, count_gaps, list_gaps, transpose, add_marked};
+const ep_routines ep_routines_portable = {matmul,        matmul_t,   NULL,
+                                          count_columns, count_rows, count_missing,
+                                          list_missing,  transpose,  add_marked};

@@ -15,9 +15,9 @@ typedef struct {
     bool used[EP_PLANES];
 } split_values;
 
-/* Gaps that are listed need no plane. */
+/* Missing calls that are listed need no plane. */
 static inline void split(const ep_tiles *chunk, bool listed, split_values *to) {
-    bool dosage = false, gap = false, middle = false;
+    bool dosage = false, missing = false, middle = false;
     for (int64_t j = 0; j < ep_strips(chunk->columns) * EP_STRIP; j++) {
         static const double absent[EP_CODES];
         const double *value = j < chunk->columns ? chunk->values + j * EP_CODES : absent;
@@ -26,14 +26,14 @@ static inline void split(const ep_tiles *chunk, bool listed, split_values *to) {
         int64_t slot = ep_slot(j);
         to->base[slot] = value[3];
         to->factor[EP_PLANE_DOSAGE][slot] = slope;
-        to->factor[EP_PLANE_GAP][slot] = value[1] - value[3];
+        to->factor[EP_PLANE_MISSING][slot] = value[1] - value[3];
         to->factor[EP_PLANE_MIDDLE][slot] = curved ? off_line : 0;
         dosage |= slope != 0;
-        gap |= value[1] != value[3];
+        missing |= value[1] != value[3];
         middle |= curved;
     }
     to->used[EP_PLANE_DOSAGE] = dosage;
-    to->used[EP_PLANE_GAP] = gap && !listed;
+    to->used[EP_PLANE_MISSING] = missing && !listed;
     to->used[EP_PLANE_MIDDLE] = middle;
 }
 

@@ -9,20 +9,21 @@
 
 enum {
     EP_BATCH = 64, /* rows whose words are fetched together */
-    EP_SPAN = 2048 /* a gap's place is its row modulo this, times EP_STRIP, plus its slot */
+    EP_SPAN =
+        2048 /* a missing call's place is its row modulo this, times EP_STRIP, plus its slot */
 };
 
 typedef void ep_product_routine(const ep_kernel *kernel, const ep_tiles *tiles,
                                 ep_precision precision, ep_dense x, ep_dense y);
 
 typedef struct ep_routines {
-    ep_product_routine *gather, *scatter;
+    ep_product_routine *matmul, *matmul_t;
     const struct ep_digit_tasks *tasks; /* if those two are the products by digits */
-    /* These do one task, on one thread. The gaps' tiles are one strip wide. */
+    /* These do one task, on one thread. The missing calls' tiles are one strip wide. */
     void (*count_columns)(const ep_tiles *tiles, int64_t *counts);
     void (*count_rows)(const ep_tiles *tiles, int64_t *counts);
-    void (*count_gaps)(const ep_tiles *strip, int64_t *counts);
-    void (*list_gaps)(const ep_tiles *strip, uint16_t *places);
+    void (*count_missing)(const ep_tiles *strip, int64_t *counts);
+    void (*list_missing)(const ep_tiles *strip, uint16_t *places);
     void (*transpose)(const uint8_t *const *columns, int64_t rows, uint64_t *words);
     /* Adds to y[i] the x of each column in which row i holds code 1, or of each other column if
      * invert[i] is all ones. x is padded with zeros to pairs of strips, whose columns alternate. */

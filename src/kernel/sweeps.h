@@ -53,18 +53,19 @@ static inline word_block fetch_part(const ep_tiles *all, const ep_tiles *part, u
 
 typedef struct {
     const uint16_t *at, *end;
-} gap_range;
+} missing_range;
 
-static inline gap_range gaps_in(const ep_tiles *tiles, int64_t column, int64_t row, int64_t rows) {
+static inline missing_range missing_in(const ep_tiles *tiles, int64_t column, int64_t row,
+                                       int64_t rows) {
     const int64_t *start =
-        tiles->gaps.start + column / EP_STRIP * ep_ceil_div(tiles->row_count, EP_TILE);
-    return (gap_range){tiles->gaps.places + start[row / EP_TILE],
-                       tiles->gaps.places + start[ep_ceil_div(row + rows, EP_TILE)]};
+        tiles->missing.start + column / EP_STRIP * ep_ceil_div(tiles->row_count, EP_TILE);
+    return (missing_range){tiles->missing.places + start[row / EP_TILE],
+                           tiles->missing.places + start[ep_ceil_div(row + rows, EP_TILE)]};
 }
 
-static inline void prefetch_gaps(gap_range gaps) {
-    for (; gaps.at < gaps.end; gaps.at += 32)
-        __builtin_prefetch(gaps.at);
+static inline void prefetch_missing(missing_range missing) {
+    for (; missing.at < missing.end; missing.at += 32)
+        __builtin_prefetch(missing.at);
 }
 
 /* Fills quads from the rows of a matrix, each column times its factor. */
@@ -73,7 +74,7 @@ static inline void put_quads(ep_dense vectors, const double *factor, ep_operand 
         const double *from[4];
         for (int lane = 0; lane < 4; lane++)
             from[lane] = ep_dense_row(vectors, ep_min(v + lane, vectors.rows - 1));
-        float *quads = (float *)to->at_gap[v / 4];
+        float *quads = (float *)to->at_missing[v / 4];
 #pragma omp simd
         for (int64_t i = 0; i < vectors.columns; i++) {
             quads[4 * i] = (float)(factor[i] * from[0][i]);

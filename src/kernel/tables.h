@@ -63,7 +63,7 @@ static inline void NAMED(fill_table)(const double *values, const VECTOR *x, VECT
             table[16 * h + l] = high[h] + low[l];
 }
 
-static void NAMED(gather)(const ep_tiles *tiles, const void *packed_x, void *packed_y, void *work) {
+static void NAMED(matmul)(const ep_tiles *tiles, const void *packed_x, void *packed_y, void *work) {
     const VECTOR *x = packed_x;
     VECTOR *y = packed_y, *tables = work;
     memset(y, 0, tiles->row_count * VECTOR_BYTES);
@@ -128,8 +128,8 @@ static inline void NAMED(empty_table)(const double *values, VECTOR *table, VECTO
     NAMED(pair_results)(&values[2L * EP_CODES], high, y + 2);
 }
 
-static void NAMED(scatter)(const ep_tiles *tiles, const void *packed_x, void *packed_y,
-                           void *work) {
+static void NAMED(matmul_t)(const ep_tiles *tiles, const void *packed_x, void *packed_y,
+                            void *work) {
     const VECTOR *x = packed_x;
     VECTOR *y = packed_y, *tables = work;
     memset(tables, 0, sizeof *tables * TABLES * TABLE_SIZE);

@@ -1,59 +1,61 @@
 #include "matrix/matrix.h"
 
 #include "base/sizes.h"
-#include "matrix/deal.h"
+#include "matrix/distribute.h"
 
 #include <string.h>
 
-static int fill_store(ep_matrix *matrix, ep_deal *deal, ep_error *err) {
+static int fill_store(ep_matrix *matrix, ep_distributor *distributor, ep_error *err) {
     const ep_comm *all = &matrix->grid->all;
     int failed = 0;
-    for (int64_t strip = 0; !deal->done; strip += deal->strips) {
+    for (int64_t strip = 0; !distributor->done; strip += distributor->strips) {
         uint64_t *words = NULL;
         int64_t columns;
         failed = failed || ep_store_room(&matrix->store, strip, &words, err);
-        if (ep_comm_agree(all, failed, err) || ep_deal_next(deal, words, &columns, err))
+        if (ep_comm_agree(all, failed, err) ||
+            ep_distributor_next(distributor, words, &columns, err))
             return 1;
         failed = ep_store_write(&matrix->store, strip, ep_strips(columns), words, err);
     }
     return ep_comm_agree(all, failed, err);
 }
 
-static int number_lines(ep_matrix *matrix, const ep_deal *deal, ep_error *err) {
+static int number_lines(ep_matrix *matrix, const ep_distributor *distributor, ep_error *err) {
     const ep_grid *grid = matrix->grid;
-    matrix->block = deal->sample_cycle.block;
-    matrix->markers = deal->markers;
-    matrix->rows = deal->rows;
-    matrix->columns = deal->columns;
+    matrix->block = distributor->sample_cycle.block;
+    matrix->markers = distributor->markers;
+    matrix->rows = distributor->rows;
+    matrix->columns = distributor->columns;
     matrix->sample = ep_alloc(&matrix->pool, matrix->rows, sizeof *matrix->sample);
     matrix->every_row = ep_alloc(&matrix->pool, matrix->rows, sizeof *matrix->every_row);
     matrix->marker = ep_alloc(&matrix->pool, matrix->columns, sizeof *matrix->marker);
     if (ep_comm_check(&grid->all, &matrix->pool, err))
         return 1;
     for (int64_t i = 0; i < matrix->rows; i++) {
-        matrix->sample[i] = ep_cycle_global(deal->sample_cycle, grid->my_row, i);
+        matrix->sample[i] = ep_cycle_global(distributor->sample_cycle, grid->my_row, i);
         matrix->every_row[i] = ep_int(i);
     }
     for (int64_t j = 0; j < matrix->columns; j++)
-        matrix->marker[j] =
-            ep_source_marker(deal->source, ep_cycle_global(deal->marker_cycle, grid->my_column, j));
+        matrix->marker[j] = ep_source_marker(
+            distributor->source, ep_cycle_global(distributor->marker_cycle, grid->my_column, j));
     return 0;
 }
 
 int ep_matrix_load(ep_matrix *matrix, ep_source *source, const ep_grid *grid,
                    const ep_resources *resources, int64_t budget, ep_error *err) {
-    EP_CLEANUP(ep_deal_free) ep_deal deal = {0};
+    EP_CLEANUP(ep_distributor_free) ep_distributor distributor = {0};
     *matrix = (ep_matrix){.grid = grid, .samples = source->shape.samples, .budget = budget};
     int failed =
         ep_kernel_init(&matrix->kernel, resources->kernel, resources->threads, &matrix->pool, err);
     if (ep_comm_agree(&grid->all, failed, err) ||
-        ep_deal_init(&deal, source, grid, &matrix->kernel, resources->block, err))
+        ep_distributor_init(&distributor, source, grid, &matrix->kernel, resources->block, err))
         return 1;
     int64_t markers = source->shape.markers;
-    int64_t strips = markers < 0 ? -1 : ep_strips(ep_cycle_count(deal.marker_cycle, 0, markers));
-    ep_store_init(&matrix->store, deal.rows, deal.strips, strips, budget, resources->scratch,
-                  grid->log);
-    return fill_store(matrix, &deal, err) || number_lines(matrix, &deal, err);
+    int64_t strips =
+        markers < 0 ? -1 : ep_strips(ep_cycle_count(distributor.marker_cycle, 0, markers));
+    ep_store_init(&matrix->store, distributor.rows, distributor.strips, strips, budget,
+                  resources->scratch, grid->log);
+    return fill_store(matrix, &distributor, err) || number_lines(matrix, &distributor, err);
 }
 
 /* Copies `count` columns of one strip into the still empty columns of another. */
@@ -67,13 +69,13 @@ static void move_columns(const uint64_t *from, int first, int count, uint64_t *t
 
 /* In place. New strips are built in the two halves of `built` by turns, and each is written only
  * after the old strip that finished it has been read to its end. */
-static int close_gaps(ep_matrix *matrix, const bool *keep, uint64_t *built, ep_error *err) {
-    int64_t first_gap = 0;
-    while (first_gap < matrix->columns && keep[first_gap])
-        first_gap++;
-    if (first_gap == matrix->columns)
+static int close_up(ep_matrix *matrix, const bool *keep, uint64_t *built, ep_error *err) {
+    int64_t first_dropped = 0;
+    while (first_dropped < matrix->columns && keep[first_dropped])
+        first_dropped++;
+    if (first_dropped == matrix->columns)
         return 0;
-    int64_t kept = first_gap - first_gap % EP_STRIP;
+    int64_t kept = first_dropped - first_dropped % EP_STRIP;
     for (int64_t strip = kept / EP_STRIP; strip < ep_strips(matrix->columns); strip++) {
         const uint64_t *words;
         if (ep_store_read(&matrix->store, strip, 1, &words, err))
@@ -104,10 +106,10 @@ static int close_gaps(ep_matrix *matrix, const bool *keep, uint64_t *built, ep_e
 int ep_matrix_keep(ep_matrix *matrix, const bool *keep, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
     uint64_t *built = ep_alloc(&scratch, 2 * matrix->rows, sizeof *built);
-    int failed = ep_pool_check(&scratch, err) || close_gaps(matrix, keep, built, err);
+    int failed = ep_pool_check(&scratch, err) || close_up(matrix, keep, built, err);
     if (ep_comm_agree(&matrix->grid->all, failed, err))
         return 1;
-    assert(!matrix->gaps.start);
+    assert(!matrix->missing.start);
     int64_t kept = 0;
     for (int64_t j = 0; j < matrix->columns; j++)
         if (keep[j])

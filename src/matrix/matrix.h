@@ -1,4 +1,4 @@
-/* The genotype matrix: one copy, 2 bits a call, dealt block-cyclically over the process grid.
+/* The genotype matrix: one copy, 2 bits a call, distributed block-cyclically over the process grid.
  * A rank's rows are its samples and its columns are its markers, both in input order. */
 #ifndef EVENPCA_MATRIX_MATRIX_H
 #define EVENPCA_MATRIX_MATRIX_H
@@ -17,8 +17,8 @@ typedef struct ep_matrix {
     int64_t *marker;          /* per column: its number in the input */
     int32_t *every_row;       /* 0, 1, 2, ... */
     int64_t block;
-    int64_t budget; /* bytes for the store and the gaps */
-    ep_gaps gaps;   /* of one view's rows, if they have been listed */
+    int64_t budget;          /* bytes for the store and the missing calls */
+    ep_missing_list missing; /* of one view's rows, if they have been listed */
     ep_kernel kernel;
     ep_store store;
     ep_pool pool;
@@ -27,7 +27,7 @@ typedef struct ep_matrix {
 /* Collective. Reads the whole source. Strips beyond `budget` bytes go to a scratch file. */
 EP_CHECKED int ep_matrix_load(ep_matrix *matrix, ep_source *source, const ep_grid *grid,
                               const ep_resources *resources, int64_t budget, ep_error *err);
-/* Collective. Drops the columns that are not marked, and closes the gaps. No marker changes rank.
+/* Collective. Drops the columns that are not marked, and moves the rest up. No marker changes rank.
  * The marks are a marker-side array. */
 EP_CHECKED int ep_matrix_keep(ep_matrix *matrix, const bool *keep, ep_error *err);
 void ep_matrix_free(ep_matrix *matrix);

@@ -17,7 +17,7 @@ int ep_source_open(ep_source *source, const ep_input *input, ep_samples *samples
         return 1;
     if (root)
         source->shape = ep_reader_get_shape(source->reader);
-    ep_comm_share(comm, &source->shape, sizeof source->shape);
+    ep_comm_bcast(comm, &source->shape, sizeof source->shape);
     source->record_samples = source->shape.samples;
     if (!source->shape.seekable)
         return 0;
@@ -25,7 +25,7 @@ int ep_source_open(ep_source *source, const ep_input *input, ep_samples *samples
     int64_t bytes = input->path_count * (int64_t)sizeof *parts;
     if (root)
         memcpy(parts, ep_reader_part_markers(source->reader), bytes);
-    ep_comm_share(comm, parts, bytes);
+    ep_comm_bcast(comm, parts, bytes);
     failed = !root && ep_reader_join(&source->reader, input, source->shape.samples, parts, err);
     return ep_comm_agree(comm, failed, err);
 }

@@ -27,10 +27,10 @@ static int read_tiles(const ep_view *view, int64_t first, int64_t most, ep_tiles
         .values = view->values ? view->values + first * EP_CODES : NULL};
     if (ep_store_read(store, first / EP_STRIP, ep_strips(tiles->columns), &tiles->words, err))
         return 1;
-    if (view->matrix->gaps.start) {
-        tiles->gaps = view->matrix->gaps;
-        tiles->gaps.start += first / EP_STRIP * ep_ceil_div(tiles->gaps.row_count, EP_TILE);
-        tiles->gaps.words = tiles->words;
+    if (view->matrix->missing.start) {
+        tiles->missing = view->matrix->missing;
+        tiles->missing.start += first / EP_STRIP * ep_ceil_div(tiles->missing.row_count, EP_TILE);
+        tiles->missing.words = tiles->words;
     }
     return 0;
 }
@@ -47,25 +47,25 @@ int ep_pass_end(const ep_pass *pass) {
     return ep_comm_agree(&pass->view->matrix->grid->all, pass->failed, pass->err);
 }
 
-/* Past one gap in this many calls, a second sweep is as quick as a list. */
-enum { CALLS_PER_GAP = 32 };
+/* Past one missing call in this many calls, a second sweep is as quick as a list. */
+enum { CALLS_PER_MISSING = 32 };
 
-static int list_gaps(const ep_view *view, ep_error *err) {
+static int list_missing(const ep_view *view, ep_error *err) {
     ep_matrix *matrix = view->matrix;
     int64_t down = ep_ceil_div(view->row_count, EP_TILE), cells = down * ep_strips(matrix->columns);
     int64_t room =
         matrix->budget - ep_store_resident_bytes(&matrix->store) - cells * (int64_t)sizeof(int64_t);
-    if (matrix->gaps.start || ep_store_has_spilled(&matrix->store) || room < 0)
+    if (matrix->missing.start || ep_store_has_spilled(&matrix->store) || room < 0)
         return 0;
     int64_t *start = ep_alloc(&matrix->pool, cells + 1, sizeof *start);
     if (ep_pool_check(&matrix->pool, err))
         return 1;
     for (ep_pass pass = {.view = view, .err = err}; ep_pass_next(&pass);)
-        ep_kernel_count_gaps(&matrix->kernel, &pass.tiles,
-                             start + 1 + pass.first / EP_STRIP * down);
+        ep_kernel_count_missing(&matrix->kernel, &pass.tiles,
+                                start + 1 + pass.first / EP_STRIP * down);
     for (int64_t cell = 0; cell < cells; cell++)
         start[cell + 1] += start[cell];
-    if (start[cells] > ep_min(view->row_count * matrix->columns / CALLS_PER_GAP,
+    if (start[cells] > ep_min(view->row_count * matrix->columns / CALLS_PER_MISSING,
                               room / (int64_t)sizeof(uint16_t))) {
         ep_release(&matrix->pool, start);
         return 0;
@@ -74,14 +74,14 @@ static int list_gaps(const ep_view *view, ep_error *err) {
     if (ep_pool_check(&matrix->pool, err))
         return 1;
     for (ep_pass pass = {.view = view, .err = err}; ep_pass_next(&pass);)
-        ep_kernel_list_gaps(&matrix->kernel, &pass.tiles, start + pass.first / EP_STRIP * down,
-                            places);
-    matrix->gaps = (ep_gaps){start, places, NULL, view->rows, view->row_count};
+        ep_kernel_list_missing(&matrix->kernel, &pass.tiles, start + pass.first / EP_STRIP * down,
+                               places);
+    matrix->missing = (ep_missing_list){start, places, NULL, view->rows, view->row_count};
     return 0;
 }
 
-int ep_view_list_gaps(const ep_view *view, ep_error *err) {
-    return ep_comm_agree(&view->matrix->grid->all, list_gaps(view, err), err);
+int ep_view_list_missing(const ep_view *view, ep_error *err) {
+    return ep_comm_agree(&view->matrix->grid->all, list_missing(view, err), err);
 }
 
 int ep_view_to_samples(const ep_view *view, ep_precision precision, ep_dense x, ep_dense y,
@@ -90,7 +90,7 @@ int ep_view_to_samples(const ep_view *view, ep_precision precision, ep_dense x, 
     memset(y.at, 0, y.rows * y.columns * sizeof *y.at);
     ep_pass pass = {.view = view, .err = err};
     while (ep_pass_next(&pass))
-        ep_kernel_gather(&view->matrix->kernel, &pass.tiles, precision,
+        ep_kernel_matmul(&view->matrix->kernel, &pass.tiles, precision,
                          ep_dense_rows(x, pass.first, pass.tiles.columns), y);
     ep_comm_sum(&view->matrix->grid->row, y.at, y.rows * y.columns);
     return ep_pass_end(&pass);
@@ -102,8 +102,8 @@ int ep_view_to_markers(const ep_view *view, ep_precision precision, ep_dense x, 
     memset(y.at, 0, y.rows * y.columns * sizeof *y.at);
     ep_pass pass = {.view = view, .err = err};
     while (ep_pass_next(&pass))
-        ep_kernel_scatter(&view->matrix->kernel, &pass.tiles, precision, x,
-                          ep_dense_rows(y, pass.first, pass.tiles.columns));
+        ep_kernel_matmul_t(&view->matrix->kernel, &pass.tiles, precision, x,
+                           ep_dense_rows(y, pass.first, pass.tiles.columns));
     ep_comm_sum(&view->matrix->grid->column, y.at, y.rows * y.columns);
     return ep_pass_end(&pass);
 }

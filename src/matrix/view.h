@@ -19,9 +19,9 @@ double *ep_view_new_values(const ep_matrix *matrix, ep_pool *pool);
 /* Collective. Nearly doubles the speed of later products on the view's rows, by listing their
  * missing calls, if those are few and fit the budget. A matrix keeps its first list, so the rows
  * must last as long as it does, and no more columns may be dropped. */
-EP_CHECKED int ep_view_list_gaps(const ep_view *view, ep_error *err);
+EP_CHECKED int ep_view_list_missing(const ep_view *view, ep_error *err);
 
-/* Collective. y = Z x, from the marker side to the sample side. y has no gaps between its rows. */
+/* Collective. y = Z x, from the marker side to the sample side. y is contiguous. */
 EP_CHECKED int ep_view_to_samples(const ep_view *view, ep_precision precision, ep_dense x,
                                   ep_dense y, ep_error *err);
 /* Collective. y = Z' x, likewise. */

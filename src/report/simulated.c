@@ -105,7 +105,7 @@ int ep_write_simulation(ep_output *output, const ep_simulation *simulation, int6
             ep_simulate_marker(simulation, first + place[i], mine + i * width,
                                (uint8_t *)(mine + i * width + frequencies));
         }
-        failed = ep_comm_collect(comm, mine, place, drawn, width, round, err);
+        failed = ep_comm_gatherv(comm, mine, place, drawn, width, round, err);
         double started = ep_now();
         for (int64_t i = 0; root && !failed && i < count; i++) {
             write_marker(&files, first + i, markers, round + i * width, simulation->groups);

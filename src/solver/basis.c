@@ -22,8 +22,8 @@ int ep_shared_eigen(const ep_grid *grid, ep_dense a, double *values, ep_error *e
     int failed = ep_grid_is_root(grid) && ep_dense_eigen(a.at, a.rows, values, err);
     if (ep_comm_agree(&grid->all, failed, err))
         return 1;
-    ep_comm_share(&grid->all, a.at, a.rows * a.rows * (int64_t)sizeof *a.at);
-    ep_comm_share(&grid->all, values, a.rows * (int64_t)sizeof *values);
+    ep_comm_bcast(&grid->all, a.at, a.rows * a.rows * (int64_t)sizeof *a.at);
+    ep_comm_bcast(&grid->all, values, a.rows * (int64_t)sizeof *values);
     return 0;
 }
 

@@ -2,7 +2,7 @@
 
 #include "base/sizes.h"
 #include "solver/iterative.h"
-#include "solver/square.h"
+#include "solver/symmetric.h"
 
 #include <math.h>
 
@@ -36,7 +36,7 @@ ep_choice ep_solver_cost(const ep_problem *problem, ep_solver solver, int thread
     if (solver == EP_SOLVER_EXACT) {
         double order = (double)exact_order(problem);
         choice.marker_side = order < samples;
-        choice.bytes = ep_square_bytes(order, problem->grid_rows, problem->grid_columns);
+        choice.bytes = ep_symmetric_bytes(order, problem->grid_rows, problem->grid_columns);
         choice.seconds = (order * samples * markers / 2 / PBLAS_RATE / threads +
                           order * order * order * PDSYEVD_SECONDS / sqrt(threads)) /
                          ranks;
@@ -56,14 +56,14 @@ ep_choice ep_solver_cost(const ep_problem *problem, ep_solver solver, int thread
 }
 
 static bool is_addressable(const ep_problem *problem, int64_t order) {
-    return ep_square_work((double)order, problem->grid_rows, problem->grid_columns) <= INT_MAX;
+    return ep_symmetric_work((double)order, problem->grid_rows, problem->grid_columns) <= INT_MAX;
 }
 
 static int64_t largest_order(const ep_problem *problem, int64_t memory) {
     int64_t order = 0;
     for (int64_t step = 1 << 30; step > 0; step /= 2)
         if (is_addressable(problem, order + step) &&
-            ep_square_bytes((double)(order + step), problem->grid_rows, problem->grid_columns) <=
+            ep_symmetric_bytes((double)(order + step), problem->grid_rows, problem->grid_columns) <=
                 (double)memory)
             order += step;
     return order;

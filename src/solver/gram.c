@@ -1,8 +1,8 @@
 #include "solver/gram.h"
 
 #include "base/sizes.h"
-#include "matrix/excerpt.h"
-#include "solver/square.h"
+#include "matrix/row_subset.h"
+#include "solver/symmetric.h"
 
 #include <string.h>
 
@@ -48,30 +48,31 @@ static int builder_start(builder *self, ep_error *err) {
     return 0;
 }
 
-/* The index of the sample at a place of the square, or -1 if the place is empty. */
-static int64_t index_at(const builder *self, const ep_square *square, int64_t place) {
-    int owner = ep_cycle_owner(square->down, place);
-    int64_t at = self->start[owner] + ep_cycle_local(square->down, place);
+/* The index of the sample at a place of the matrix, or -1 if the place is empty. */
+static int64_t index_at(const builder *self, const ep_symmetric *symmetric, int64_t place) {
+    int owner = ep_cycle_owner(symmetric->down, place);
+    int64_t at = self->start[owner] + ep_cycle_local(symmetric->down, place);
     return at < self->start[owner + 1] ? self->index[at] : -1;
 }
 
 static int build_by_pblas(const builder *self, ep_error *err) {
-    EP_CLEANUP(ep_square_free) ep_square square = {0};
+    EP_CLEANUP(ep_symmetric_free) ep_symmetric symmetric = {0};
     const ep_grid *grid = self->view.matrix->grid;
     ep_operator op = {.grid = grid,
                       .size = self->gram->size,
                       .rows = self->view.row_count,
                       .view = self->view,
                       .root = self->ones};
-    if (ep_square_init(&square, &op, false, err) || ep_square_add_covariance(&square, &op, err))
+    if (ep_symmetric_init(&symmetric, &op, false, err) ||
+        ep_symmetric_add_covariance(&symmetric, &op, err))
         return 1;
     const int64_t *mine = self->index + self->start[grid->my_row];
-    for (int64_t j = 0; j < square.local.rows; j++) {
-        int64_t place = ep_cycle_global(square.across, grid->my_column, j);
-        int64_t other = index_at(self, &square, place);
+    for (int64_t j = 0; j < symmetric.local.rows; j++) {
+        int64_t place = ep_cycle_global(symmetric.across, grid->my_column, j);
+        int64_t other = index_at(self, &symmetric, place);
         for (int64_t i = 0; other >= 0 && i < op.rows; i++)
-            if (ep_square_place(&square, &op, i) >= place)
-                *entry(self->gram, mine[i], other) = ep_dense_row(square.local, j)[i];
+            if (ep_symmetric_place(&symmetric, &op, i) >= place)
+                *entry(self->gram, mine[i], other) = ep_dense_row(symmetric.local, j)[i];
     }
     ep_comm_sum(&grid->all, self->gram->lower, op.size * (op.size + 1) / 2);
     return 0;
@@ -98,13 +99,13 @@ static int expand_block(const builder *self, int owner, int64_t first, ep_dense 
 static int add_band(const builder *self, ep_precision precision, int owner, int64_t first,
                     int64_t end, ep_error *err) {
     ep_matrix alias = *self->view.matrix;
-    alias.gaps = (ep_gaps){0};
+    alias.missing = (ep_missing_list){0};
     alias.pool = (ep_pool){0};
     int64_t mine = self->start[alias.grid->my_row];
     int64_t skipped = ep_max(0, ep_min(self->view.row_count, first - mine));
     ep_view below = {&alias, self->view.rows + skipped, self->view.row_count - skipped,
                      self->view.values};
-    int failed = ep_view_list_gaps(&below, err);
+    int failed = ep_view_list_missing(&below, err);
     for (; !failed && first < end; first += EP_GRAM_BLOCK) {
         int64_t width = ep_min(EP_GRAM_BLOCK, end - first);
         ep_dense block = ep_dense_of(self->block, alias.columns, width);

@@ -98,7 +98,7 @@ static double worst_residual(const lanczos *self) {
             !(rough && residual <= EP_ROUGH_TOLERANCE * value))
             worst = fmax(worst, residual / fabs(value));
     }
-    ep_comm_share(&self->op->grid->all, &worst, sizeof worst);
+    ep_comm_bcast(&self->op->grid->all, &worst, sizeof worst);
     return worst;
 }
 

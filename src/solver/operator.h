@@ -44,7 +44,7 @@ ep_product ep_product_new(const ep_operator *op, int64_t width, ep_pool *pool);
 EP_CHECKED int ep_operator_apply(const ep_operator *op, ep_precision precision, ep_dense x,
                                  ep_product *product, ep_error *err);
 
-/* Collective. c = a' b over all samples. c has no gaps between its rows. */
+/* Collective. c = a' b over all samples. c is contiguous. */
 void ep_operator_dot(const ep_operator *op, ep_dense a, ep_dense b, ep_dense c);
 /* Fills x with random numbers that depend on the rows' keys and on `first`, the number of x's
  * first column, alone. */

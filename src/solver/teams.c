@@ -20,13 +20,13 @@ int ep_teams_init(ep_teams *teams, const ep_view *view, const ep_team_settings *
         return 1;
     return settings->shared
                ? ep_gram_build(&teams->gram, view, settings->shared, settings->method, err)
-               : ep_excerpt_init(&teams->excerpt, view, &teams->grid, settings->count,
-                                 settings->size, settings->copy_budget, err);
+               : ep_row_subset_init(&teams->subset, view, &teams->grid, settings->count,
+                                    settings->size, settings->copy_budget, err);
 }
 
 void ep_teams_free(ep_teams *teams) {
     ep_gram_free(&teams->gram);
-    ep_excerpt_free(&teams->excerpt);
+    ep_row_subset_free(&teams->subset);
     ep_grid_free(&teams->grid);
     ep_pool_free(&teams->pool);
 }
@@ -73,11 +73,11 @@ static int centre_values(const ep_view *copy, double *centred, ep_error *err) {
 
 static int solve_copy(ep_teams *teams, const int64_t *samples, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
-    ep_matrix *matrix = &teams->excerpt.matrix;
-    ep_view copy = {matrix, matrix->every_row, matrix->rows, teams->excerpt.values};
+    ep_matrix *matrix = &teams->subset.matrix;
+    ep_view copy = {matrix, matrix->every_row, matrix->rows, teams->subset.values};
     double *centred = ep_view_new_values(matrix, &scratch);
     double *root = ep_alloc(&scratch, matrix->rows, sizeof *root);
-    if (ep_comm_check(&teams->grid.all, &scratch, err) || ep_view_list_gaps(&copy, err) ||
+    if (ep_comm_check(&teams->grid.all, &scratch, err) || ep_view_list_missing(&copy, err) ||
         centre_values(&copy, centred, err))
         return 1;
     for (int64_t i = 0; i < matrix->rows; i++)
@@ -94,7 +94,7 @@ static int solve_copy(ep_teams *teams, const int64_t *samples, ep_error *err) {
 
 int ep_teams_solve(ep_teams *teams, const int64_t *samples, int active, ep_error *err) {
     bool shared = teams->settings.shared;
-    if (!shared && ep_excerpt_fill(&teams->excerpt, samples, active, err))
+    if (!shared && ep_row_subset_fill(&teams->subset, samples, active, err))
         return 1;
     const int64_t *mine = samples + teams->mine * teams->settings.size;
     int failed = teams->mine < active &&

@@ -4,7 +4,7 @@
 #define EVENPCA_SOLVER_TEAMS_H
 
 #include "evenpca/solver.h"
-#include "matrix/excerpt.h"
+#include "matrix/row_subset.h"
 #include "solver/gram.h"
 
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
     ep_grid grid;
     int mine;
     ep_gram gram;
-    ep_excerpt excerpt;
+    ep_row_subset subset;
     ep_dense solution;
     ep_solver used; /* by this rank's team */
     ep_pool pool;

@@ -68,8 +68,8 @@ static double product_rate(const ep_kernel *kernel, const ep_tiles *tiles, ep_de
         x.at[i] = ep_random_uniform(&random) - 0.5;
     for (int i = 0; i < TRIES; i++) {
         double started = ep_now();
-        ep_kernel_scatter(kernel, tiles, PRECISION, x, y);
-        ep_kernel_gather(kernel, tiles, PRECISION, y, x);
+        ep_kernel_matmul_t(kernel, tiles, PRECISION, x, y);
+        ep_kernel_matmul(kernel, tiles, PRECISION, y, x);
         best = fmax(best, 2.0 * ROWS * COLUMNS * VECTORS * DIGITS / (ep_now() - started));
     }
     return best;

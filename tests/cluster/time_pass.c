@@ -30,7 +30,7 @@ static int prepare(trial *self, const char *const *path, const ep_comm *world, e
                        err) ||
         ep_plan_load(&self->cohort, &(ep_pca_settings){.axes = AXES}, NULL, err) ||
         ep_mixture_init(mixture, &self->cohort, NULL, err) ||
-        ep_view_list_gaps(&mixture->op.view, err))
+        ep_view_list_missing(&mixture->op.view, err))
         return 1;
     self->x = ep_dense_new(&mixture->pool, self->cohort.rows, ep_iterative_block(AXES));
     self->product = ep_product_new(&mixture->op, self->x.columns, &mixture->pool);

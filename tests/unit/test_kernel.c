@@ -49,33 +49,33 @@ static ep_tiles make_tiles(shape of, ep_random *random, ep_pool *pool) {
     return tiles;
 }
 
-static void list_gaps(const ep_kernel *kernel, ep_tiles *tiles, ep_pool *pool) {
+static void list_missing(const ep_kernel *kernel, ep_tiles *tiles, ep_pool *pool) {
     int64_t cells = ep_strips(tiles->columns) * ep_ceil_div(tiles->row_count, EP_TILE);
     int64_t *start = ep_alloc(pool, cells + 1, sizeof *start);
-    ep_kernel_count_gaps(kernel, tiles, start + 1);
+    ep_kernel_count_missing(kernel, tiles, start + 1);
     for (int64_t cell = 0; cell < cells; cell++)
         start[cell + 1] += start[cell];
     uint16_t *places = ep_alloc(pool, start[cells], sizeof *places);
-    ep_kernel_list_gaps(kernel, tiles, start, places);
-    tiles->gaps = (ep_gaps){start, places, tiles->words, tiles->rows, tiles->row_count};
+    ep_kernel_list_missing(kernel, tiles, start, places);
+    tiles->missing = (ep_missing_list){start, places, tiles->words, tiles->rows, tiles->row_count};
 }
 
 /* Where all codes are equal, so is x, which drives the integer sums to their limits. */
-static void check_product(const ep_kernel *kernel, const ep_tiles *tiles, shape of, bool gather,
+static void check_product(const ep_kernel *kernel, const ep_tiles *tiles, shape of, bool matmul,
                           ep_precision precision) {
     EP_SCOPED ep_pool pool = {0};
     ep_random random = {7};
-    ep_dense x = ep_dense_new(&pool, gather ? of.columns : tiles->row_count, of.width);
-    ep_dense y = ep_dense_new(&pool, gather ? tiles->row_count : of.columns, of.width);
+    ep_dense x = ep_dense_new(&pool, matmul ? of.columns : tiles->row_count, of.width);
+    ep_dense y = ep_dense_new(&pool, matmul ? tiles->row_count : of.columns, of.width);
     for (int64_t i = 0; i < x.rows * of.width; i++)
         x.at[i] = of.only_code >= 0 ? (double)(i % 2) - 0.5 : ep_random_uniform(&random) - 0.5;
-    (gather ? ep_kernel_gather : ep_kernel_scatter)(kernel, tiles, precision, x, y);
+    (matmul ? ep_kernel_matmul : ep_kernel_matmul_t)(kernel, tiles, precision, x, y);
     for (int64_t v = 0; v < of.width; v += ep_max(1, of.width - 1)) {
         long double errors = 0, size = 0;
         for (int64_t a = 0; a < y.rows; a++) {
             long double sum = 0, squares = 0;
             for (int64_t b = 0; b < x.rows; b++) {
-                int64_t i = gather ? a : b, j = gather ? b : a;
+                int64_t i = matmul ? a : b, j = matmul ? b : a;
                 double term = tiles->values[4 * j + code_at(tiles, i, j)] * ep_dense_row(x, b)[v];
                 sum += term;
                 squares += term * term;
@@ -97,8 +97,8 @@ static void check_round_trip(const ep_kernel *kernel, const ep_tiles *tiles, int
     for (int64_t i = 0; i < rows * width; i++)
         x.at[i] = ep_random_uniform(&random) - 0.5;
     ep_kernel_round_trip(kernel, tiles, EP_SINGLE, EP_SINGLE, x, once);
-    ep_kernel_scatter(kernel, tiles, EP_DOUBLE, x, image);
-    ep_kernel_gather(kernel, tiles, EP_DOUBLE, image, twice);
+    ep_kernel_matmul_t(kernel, tiles, EP_DOUBLE, x, image);
+    ep_kernel_matmul(kernel, tiles, EP_DOUBLE, image, twice);
     double errors = 0, size = 0;
     for (int64_t i = 0; i < rows * width; i++) {
         errors += pow(once.at[i] - twice.at[i], 2);
@@ -143,7 +143,7 @@ static void test_instruction_set(void **name) {
             if (SHAPES[s].only_code < 0 &&
                 ep_kernel_has_round_trip(&kernel, tiles.row_count, 1 + s % 4))
                 check_round_trip(&kernel, &tiles, 1 + s % 4);
-            list_gaps(&kernel, &tiles, &pool);
+            list_missing(&kernel, &tiles, &pool);
         }
     }
 }

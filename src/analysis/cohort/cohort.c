@@ -86,7 +86,7 @@ static int collect(const ep_cohort *cohort, const ep_comm *along, bool has_root,
     if (ep_comm_check(&grid->all, pool, err))
         return 1;
     int failed =
-        has_root && ep_comm_collect(along, mine.at, place, mine.rows, mine.columns, whole->at, err);
+        has_root && ep_comm_gatherv(along, mine.at, place, mine.rows, mine.columns, whole->at, err);
     return ep_comm_agree(&grid->all, failed, err);
 }
 

@@ -71,7 +71,7 @@ static int judge_names(const ep_cohort *cohort, const ep_comm *comm, int64_t tot
                                                             *fate, comm->log, err));
     if (ep_comm_agree(comm, failed, err))
         return 1;
-    ep_comm_share(comm, *fate, total);
+    ep_comm_bcast(comm, *fate, total);
     return 0;
 }
 

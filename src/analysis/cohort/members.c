@@ -64,9 +64,9 @@ int ep_members_read_tables(ep_cohort *cohort, ep_error *err) {
     int failed = ep_pool_check(pool, err) || (all->rank == 0 && read_candidates(cohort, err));
     if (ep_comm_agree(all, failed, err))
         return 1;
-    ep_comm_share(all, &cohort->group_count, sizeof cohort->group_count);
-    ep_comm_share(all, cohort->group, samples * (int64_t)sizeof *cohort->group);
-    ep_comm_share(all, cohort->standing, samples);
+    ep_comm_bcast(all, &cohort->group_count, sizeof cohort->group_count);
+    ep_comm_bcast(all, cohort->group, samples * (int64_t)sizeof *cohort->group);
+    ep_comm_bcast(all, cohort->standing, samples);
     cohort->group_members = ep_alloc(pool, cohort->group_count + 1, sizeof(int64_t));
     cohort->group_share = ep_alloc(pool, cohort->group_count + 1, sizeof(double));
     if (ep_comm_check(all, pool, err) || ep_weights_read_target(cohort, err))

@@ -1,7 +1,7 @@
 #include "analysis/cohort/prune.h"
 
 #include "analysis/cohort/genome.h"
-#include "analysis/cohort/linkage.h"
+#include "analysis/cohort/ld_window.h"
 #include "analysis/cohort/markers.h"
 #include "base/compare.h"
 #include "base/resident.h"
@@ -75,7 +75,7 @@ static void announce(tour *self, const int64_t *counts, int64_t first, int64_t c
         self->candidates[k] = (ep_candidate){.step = first + k, .reach = self->reach};
         self->column[k] = cohort->used_marker[locus->index];
     }
-    ep_comm_share(&cohort->grid.all, self->column, count * (int64_t)sizeof *self->column);
+    ep_comm_bcast(&cohort->grid.all, self->column, count * (int64_t)sizeof *self->column);
     for (int64_t k = 0; k < count; k++) {
         self->column[k] = column_of(self, self->column[k]);
         if (self->column[k] >= 0 && cohort->grid.my_row == 0)
@@ -86,13 +86,13 @@ static void announce(tour *self, const int64_t *counts, int64_t first, int64_t c
                    count * (int64_t)(sizeof(ep_candidate) / sizeof(int64_t)), MPI_INT64_T, MPI_SUM);
 }
 
-static int admit_fetched(const tour *self, ep_linkage *window, int64_t count, uint8_t *fate,
+static int admit_fetched(const tour *self, ep_ld_window *window, int64_t count, uint8_t *fate,
                          ep_error *err) {
     for (int64_t first = 0; first < count; first += EP_LINE_BATCH) {
         bool kept[EP_LINE_BATCH];
         int64_t batch = ep_min(EP_LINE_BATCH, count - first);
-        if (ep_linkage_admit(window, self->candidates + first, window->sweep->planes + first, batch,
-                             kept, err))
+        if (ep_ld_window_admit(window, self->candidates + first, window->fetch->planes + first,
+                               batch, kept, err))
             return 1;
         for (int64_t b = 0; b < batch; b++)
             if (!kept[b] && self->column[first + b] >= 0)
@@ -111,7 +111,7 @@ static int64_t spare_memory(const ep_cohort *cohort) {
 int ep_prune(const ep_cohort *cohort, const int64_t *counts, int64_t total, uint8_t *fate,
              ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
-    EP_CLEANUP(ep_sweep_free) ep_sweep sweep = {0};
+    EP_CLEANUP(ep_plane_fetch_free) ep_plane_fetch fetch = {0};
     const ep_grid *grid = &cohort->grid;
     if (cohort->member_count > MOST_MEMBERS)
         return ep_fail(err, "--prune takes at most %s members", ep_count_text(MOST_MEMBERS).text);
@@ -126,20 +126,20 @@ int ep_prune(const ep_cohort *cohort, const int64_t *counts, int64_t total, uint
 
     ep_view members = ep_cohort_view(cohort, NULL);
     int64_t spare = spare_memory(cohort), buffers = ep_min(MOST_BUFFER_BYTES, spare / 4);
-    if (ep_sweep_init(&sweep, &members, buffers, err))
+    if (ep_plane_fetch_init(&fetch, &members, buffers, err))
         return 1;
     tour self = {.cohort = cohort,
                  .loci = loci,
-                 .column = ep_alloc(&scratch, sweep.most, sizeof *self.column),
-                 .candidates = ep_alloc(&scratch, sweep.most, sizeof *self.candidates)};
+                 .column = ep_alloc(&scratch, fetch.most, sizeof *self.column),
+                 .candidates = ep_alloc(&scratch, fetch.most, sizeof *self.candidates)};
     if (ep_comm_check(&grid->all, &scratch, err))
         return 1;
-    EP_CLEANUP(ep_linkage_free)
-    ep_linkage window = {.cohort = cohort, .sweep = &sweep, .memory = spare - buffers};
-    for (int64_t first = 0; first < total; first += sweep.most) {
-        int64_t count = ep_min(sweep.most, total - first);
+    EP_CLEANUP(ep_ld_window_free)
+    ep_ld_window window = {.cohort = cohort, .fetch = &fetch, .memory = spare - buffers};
+    for (int64_t first = 0; first < total; first += fetch.most) {
+        int64_t count = ep_min(fetch.most, total - first);
         announce(&self, counts, first, count);
-        if (ep_sweep_fetch(&sweep, self.column, count, err) ||
+        if (ep_plane_fetch_markers(&fetch, self.column, count, err) ||
             admit_fetched(&self, &window, count, fate, err))
             return 1;
         ep_log_progress(grid->log, "%s of %s markers checked for LD",

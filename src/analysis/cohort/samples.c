@@ -55,9 +55,9 @@ int ep_samples_select(ep_source *source, ep_samples *samples, const char *keep, 
         (comm->rank == 0 && apply_lists(samples, keep, remove, kept, fates, comm->log, err));
     if (ep_comm_agree(comm, failed, err))
         return 1;
-    ep_comm_share(comm, fates, EP_SAMPLE_FATES * sizeof *fates);
+    ep_comm_bcast(comm, fates, EP_SAMPLE_FATES * sizeof *fates);
     if (fates[EP_KEPT] == total)
         return 0;
-    ep_comm_share(comm, kept, total);
+    ep_comm_bcast(comm, kept, total);
     return ep_comm_agree(comm, ep_source_choose_samples(source, kept, err), err);
 }

@@ -101,7 +101,7 @@ int ep_weights_settle(ep_cohort *cohort, ep_error *err) {
     const ep_comm *all = &cohort->grid.all;
     if (ep_comm_agree(all, all->rank == 0 && weigh(cohort, err), err))
         return 1;
-    ep_comm_share(all, cohort->weight, cohort->sample_count * (int64_t)sizeof *cohort->weight);
+    ep_comm_bcast(all, cohort->weight, cohort->sample_count * (int64_t)sizeof *cohort->weight);
     memset(cohort->group_share, 0, (cohort->group_count + 1) * sizeof *cohort->group_share);
     for (int64_t i = 0; i < cohort->sample_count; i++) {
         cohort->group_share[cohort->group[i]] += cohort->weight[i];

@@ -1,16 +1,16 @@
-#include "analysis/diagnosis/suspects.h"
+#include "analysis/diagnosis/axis_checks.h"
 
 #include <math.h>
 
-ep_finding *ep_case_finding(const ep_case *self, ep_finding_kind kind) {
+ep_finding *ep_axis_finding(const ep_axis_checks *self, ep_finding_kind kind) {
     for (int64_t i = self->first; i < self->diagnosis->count; i++)
         if (self->diagnosis->finding[i].kind == kind)
             return self->diagnosis->finding + i;
     return NULL;
 }
 
-int ep_case_charge(ep_case *self, ep_finding_kind kind, double strength, ep_finding **finding,
-                   ep_error *err) {
+int ep_axis_flag(ep_axis_checks *self, ep_finding_kind kind, double strength, ep_finding **finding,
+                 ep_error *err) {
     ep_diagnosis *diagnosis = self->diagnosis;
     if (!*finding) {
         ep_pool *pool = &diagnosis->pool;
@@ -23,14 +23,14 @@ int ep_case_charge(ep_case *self, ep_finding_kind kind, double strength, ep_find
         **finding =
             (ep_finding){.kind = kind, .fit = self->name, .axis = axes, .mind = NAN, .geno = NAN};
     }
-    ep_finding *charged = *finding;
-    if (charged->axis_count == 0 || charged->axis[charged->axis_count - 1] != self->axis)
-        charged->axis[charged->axis_count++] = self->axis;
-    charged->strength = fmax(charged->strength, strength);
+    ep_finding *flagged = *finding;
+    if (flagged->axis_count == 0 || flagged->axis[flagged->axis_count - 1] != self->axis)
+        flagged->axis[flagged->axis_count++] = self->axis;
+    flagged->strength = fmax(flagged->strength, strength);
     return 0;
 }
 
-int ep_case_name(ep_case *self, ep_finding *finding, int64_t sample, ep_error *err) {
+int ep_axis_flag_sample(ep_axis_checks *self, ep_finding *finding, int64_t sample, ep_error *err) {
     ep_pool *pool = &self->diagnosis->pool;
     int64_t *samples = ep_grow(pool, finding->sample, finding->sample_count + 1, sizeof *samples);
     if (!samples)
@@ -48,7 +48,7 @@ int ep_case_name(ep_case *self, ep_finding *finding, int64_t sample, ep_error *e
 }
 
 /* Rank 0. */
-static int open_case(ep_case *self, ep_pool *pool, ep_error *err) {
+static int start_checks(ep_axis_checks *self, ep_pool *pool, ep_error *err) {
     const ep_cohort *cohort = self->cohort;
     self->sample = ep_alloc(pool, cohort->member_count, sizeof *self->sample);
     self->score = ep_alloc(pool, cohort->member_count, sizeof *self->score);
@@ -64,7 +64,7 @@ static int open_case(ep_case *self, ep_pool *pool, ep_error *err) {
 }
 
 /* Rank 0. A member's part in the mix is its weight times such a score. */
-static void turn_to_axis(ep_case *self, ep_dense mix, const double *weight) {
+static void turn_to_axis(ep_axis_checks *self, ep_dense mix, const double *weight) {
     double total = 0;
     for (int64_t i = 0; i < mix.rows; i++) {
         self->score[i] = weight[i] > 0 ? ep_dense_row(mix, i)[self->axis] / weight[i] : 0;
@@ -76,14 +76,14 @@ static void turn_to_axis(ep_case *self, ep_dense mix, const double *weight) {
 
 /* Collective. The order matters: calls missing from a stretch of markers also look like a region,
  * and a pair of duplicates like outliers. */
-static int examine_axis(ep_case *self, ep_error *err) {
+static int examine_axis(ep_axis_checks *self, ep_error *err) {
     const ep_grid *grid = &self->cohort->grid;
     bool found = false;
-    if (ep_suspect_relatives(self, &found, err))
+    if (ep_check_relatives(self, &found, err))
         return 1;
-    int failed = ep_grid_is_root(grid) && ((!found && ep_suspect_missingness(self, &found, err)) ||
-                                           ep_suspect_regions(self, &found, err) ||
-                                           (!found && ep_suspect_outliers(self, &found, err)));
+    int failed = ep_grid_is_root(grid) && ((!found && ep_check_missingness(self, &found, err)) ||
+                                           ep_check_regions(self, &found, err) ||
+                                           (!found && ep_check_outliers(self, &found, err)));
     return ep_comm_agree(&grid->all, failed, err);
 }
 
@@ -93,11 +93,11 @@ int ep_diagnose(ep_diagnosis *diagnosis, const ep_cohort *cohort, const ep_fit *
     const ep_grid *grid = &cohort->grid;
     bool root = ep_grid_is_root(grid);
     ep_stage stage = ep_log_stage(grid->log, EP_STAGE_DIAGNOSE);
-    ep_case self = {.diagnosis = diagnosis,
-                    .cohort = cohort,
-                    .fit = fit,
-                    .name = name,
-                    .first = diagnosis->count};
+    ep_axis_checks self = {.diagnosis = diagnosis,
+                           .cohort = cohort,
+                           .fit = fit,
+                           .name = name,
+                           .first = diagnosis->count};
     ep_dense mix, weight;
     if (ep_cohort_collect_members(cohort, fit->mix, &scratch, &mix, err) ||
         ep_cohort_collect_members(cohort, ep_dense_of(fit->weight, cohort->rows, 1), &scratch,
@@ -105,7 +105,7 @@ int ep_diagnose(ep_diagnosis *diagnosis, const ep_cohort *cohort, const ep_fit *
         ep_cohort_collect_markers(cohort, fit->loadings, &scratch, &self.loadings, err) ||
         ep_cohort_collect_markers(cohort, ep_dense_of(cohort->marker_missing, cohort->columns, 1),
                                   &scratch, &self.missing, err) ||
-        ep_comm_agree(&grid->all, root && open_case(&self, &scratch, err), err))
+        ep_comm_agree(&grid->all, root && start_checks(&self, &scratch, err), err))
         return 1;
     for (; self.axis < fit->axes; self.axis++) {
         if (root)
@@ -114,7 +114,7 @@ int ep_diagnose(ep_diagnosis *diagnosis, const ep_cohort *cohort, const ep_fit *
             return 1;
     }
     ep_log_stage(grid->log, stage);
-    return ep_comm_agree(&grid->all, root && ep_suspect_settle_relatives(&self, err), err);
+    return ep_comm_agree(&grid->all, root && ep_settle_relatives(&self, err), err);
 }
 
 void ep_diagnosis_free(ep_diagnosis *diagnosis) {

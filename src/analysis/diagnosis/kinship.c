@@ -65,8 +65,8 @@ static int gather(panel *self, const int64_t *sample, ep_error *err) {
         strips += read_columns(cohort, strip) != 0;
     self->lines.blocks = ep_ceil_div(strips * EP_STRIP, EP_BLOCK_BITS);
     int64_t plane = self->lines.blocks * EP_BLOCK_WORDS;
-    self->lines.words =
-        ep_alloc(&self->pool, (self->count + EP_LINE_BATCH) * EP_PLANES * plane, sizeof(uint64_t));
+    self->lines.words = ep_alloc(
+        &self->pool, (self->count + EP_LINE_BATCH) * EP_LINE_PLANES * plane, sizeof(uint64_t));
     uint64_t *words = ep_alloc(&self->pool, self->count * 2 * plane, sizeof *words);
     int64_t *row = ep_alloc(&self->pool, self->count, sizeof *row);
     if (ep_comm_check(&cohort->grid.all, &self->pool, err))
@@ -99,20 +99,20 @@ static int64_t count_set(ep_plane_lines lines, int64_t line, int plane) {
     return count;
 }
 
-static void count_pairs(const panel *self, int64_t *ones, int64_t *gaps, uint32_t *distances,
+static void count_pairs(const panel *self, int64_t *ones, int64_t *missing, uint32_t *distances,
                         pair_counts *pairs) {
     const ep_kernel *kernel = &self->cohort->matrix->kernel;
     for (int64_t i = 0; i < self->count; i++) {
         ones[i] = count_set(self->lines, i, EP_ONES);
-        gaps[i] = count_set(self->lines, i, EP_GAPS);
+        missing[i] = count_set(self->lines, i, EP_MISSING);
     }
     for (int64_t b = 0; b < self->count; b++) {
         if (b % EP_LINE_BATCH == 0)
             ep_planes_distances(kernel, self->lines, 0, b + EP_LINE_BATCH, b, distances);
         for (int64_t a = 0; a < b; a++) {
-            ep_overlap hidden = ep_planes_overlap(kernel, self->lines, a, b);
+            ep_hidden_calls hidden = ep_planes_hidden(kernel, self->lines, a, b);
             pairs[a * self->count + b] = (pair_counts){
-                self->lines.blocks * EP_BLOCK_BITS - gaps[a] - gaps[b] + hidden.gaps,
+                self->lines.blocks * EP_BLOCK_BITS - missing[a] - missing[b] + hidden.missing,
                 (int64_t)distances[a * EP_LINE_BATCH + b % EP_LINE_BATCH] - hidden.ones[0] -
                     hidden.ones[1] - 4 * ((int64_t)hidden.twos[0] + hidden.twos[1]),
                 {ones[a] - hidden.ones[0], ones[b] - hidden.ones[1]}};
@@ -141,13 +141,13 @@ int ep_kinship(const ep_cohort *cohort, const int64_t *sample, ep_dense kinship,
     int64_t count = kinship.rows;
     EP_CLEANUP(panel_free) panel self = {.cohort = cohort, .count = count};
     int64_t *ones = ep_alloc(&self.pool, count, sizeof *ones);
-    int64_t *gaps = ep_alloc(&self.pool, count, sizeof *gaps);
+    int64_t *missing = ep_alloc(&self.pool, count, sizeof *missing);
     uint32_t *distances =
         ep_alloc(&self.pool, (count + EP_LINE_BATCH) * EP_LINE_BATCH, sizeof *distances);
     pair_counts *pairs = ep_alloc(&self.pool, count * count, sizeof *pairs);
     if (gather(&self, sample, err))
         return 1;
-    count_pairs(&self, ones, gaps, distances, pairs);
+    count_pairs(&self, ones, missing, distances, pairs);
     ep_comm_reduce(&cohort->grid.row, pairs,
                    count * count * (int64_t)(sizeof *pairs / sizeof(int64_t)), MPI_INT64_T,
                    MPI_SUM);

@@ -63,7 +63,7 @@ static int find_loadings(ep_fit *fit, const ep_mixture *mixture, const ep_eigen 
     ep_dense image = ep_dense_columns(eigen->image, 0, most);
     ep_dense_multiply(1, ep_dense_t(image), image, 0, gram);
     ep_comm_sum(&grid->row, gram.at, most * most);
-    ep_comm_share(&grid->all, gram.at, most * most * (int64_t)sizeof *gram.at);
+    ep_comm_bcast(&grid->all, gram.at, most * most * (int64_t)sizeof *gram.at);
     orthonormalise(gram, &turn);
 
     int64_t axes = fit->axes = turn.rows;

@@ -51,7 +51,7 @@ static void remove_axes(const ep_operator *op, ep_dense axes, ep_dense overlap, 
 
 /* Structure is the same all along the genome, so it cancels between the covariances of two halves
  * of alternate stretches. What remains is noise, with a squared norm of trace^2 / m for m
- * independent markers; linkage lies within the stretches, and lowers m. Random probes measure it.
+ * independent markers; LD lies within the stretches, and lowers m. Random probes measure it.
  */
 static int count_effective_markers(ep_baseline *baseline, int64_t axes, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
@@ -130,7 +130,7 @@ int ep_baseline_find(ep_baseline *baseline, const ep_cohort *cohort, int64_t axe
     baseline->own_noise = ep_alloc(&baseline->pool, cohort->rows, sizeof(double));
     baseline->scatter = ep_alloc(&baseline->pool, cohort->rows, sizeof(double));
     if (ep_comm_check(&cohort->grid.all, &baseline->pool, err) ||
-        ep_view_list_gaps(&members, err) ||
+        ep_view_list_missing(&members, err) ||
         ep_mixture_init(&baseline->mixture, cohort, NULL, err) ||
         ep_solve(&baseline->eigen, &baseline->mixture.op,
                  ep_baseline_axes(cohort->member_count, axes), &solver, err))

@@ -71,6 +71,6 @@ double ep_noise_edge(const ep_operator *op, const double *variance, double marke
     double curvature = 2 * (at.third + 1 / (a * a * a)) / at.slope;
     double spread = pow(markers * at.slope * sqrt(2 / curvature), -2.0 / 3);
     double edge = isfinite(x) ? x + TRACY_WIDOM_999 * spread : 0;
-    ep_comm_share(&op->grid->all, &edge, sizeof edge);
+    ep_comm_bcast(&op->grid->all, &edge, sizeof edge);
     return edge;
 }

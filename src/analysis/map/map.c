@@ -1,6 +1,6 @@
-#include "analysis/map/echo.h"
-#include "analysis/map/own_scale.h"
+#include "analysis/map/leave_one_out.h"
 #include "analysis/map/placement.h"
+#include "analysis/map/shrinkage.h"
 #include "base/dense.h"
 #include "base/sizes.h"
 #include "matrix/view.h"
@@ -70,8 +70,8 @@ static int mapper_init(mapper *self, const ep_cohort *cohort, const ep_fit *fit,
                           ep_dense_of(self->centre_sums, 1, axes));
     ep_comm_sum(&cohort->grid.row, self->centre_sums, axes);
     ep_dense_copy(fit->scores, self->scores);
-    return ep_echo_remove(cohort, fit, self->scores, err) ||
-           ep_own_scale_remove(cohort, fit, self->scores, err);
+    return ep_shrinkage_apply(cohort, fit, self->scores, err) ||
+           ep_leave_one_out_scale(cohort, fit, self->scores, err);
 }
 
 /* The members' scores and own noise stand in for the sums of their dosages. */
@@ -222,7 +222,7 @@ static int collect(ep_map *map, mapper *self, ep_error *err) {
         return 1;
     int failed =
         grid->my_column == 0 &&
-        ep_comm_collect(&grid->column, self->weight, matrix->sample, matrix->rows, 1, weight, err);
+        ep_comm_gatherv(&grid->column, self->weight, matrix->sample, matrix->rows, 1, weight, err);
     if (ep_comm_agree(&grid->all, failed, err))
         return 1;
     for (int64_t i = 0; i < count; i++)

@@ -60,13 +60,13 @@ void ep_summer_add_calls(const ep_summer *summer, const ep_tiles *tiles, int64_t
 void ep_summer_add_dosages(const ep_summer *summer, ep_tiles tiles, ep_dense sums) {
     ep_dense basis = ep_dense_rows(summer->basis, 0, tiles.columns);
     tiles.values = summer->values;
-    ep_kernel_gather(summer->kernel, &tiles, SUM_PRECISION,
+    ep_kernel_matmul(summer->kernel, &tiles, SUM_PRECISION,
                      ep_dense_columns(basis, 0, summer->axes),
                      ep_dense_columns(sums, EP_SUM_AXES, summer->axes));
     for (int64_t i = 0; i < tiles.columns * EP_CODES; i++)
         summer->squares[i] = summer->values[i] * summer->values[i];
     tiles.values = summer->squares;
-    ep_kernel_gather(summer->kernel, &tiles, EP_SINGLE, ep_dense_of(summer->ones, tiles.columns, 1),
+    ep_kernel_matmul(summer->kernel, &tiles, EP_SINGLE, ep_dense_of(summer->ones, tiles.columns, 1),
                      ep_dense_columns(sums, EP_SUM_SQUARES, 1));
 }
 
@@ -175,7 +175,7 @@ int ep_map_collect(ep_map *map, const ep_grid *grid, ep_dense results, const int
     int failed = ep_pool_check(&scratch, err) || ep_map_start(map, whole.rows, axes, err);
     if (ep_comm_agree(&grid->all, failed, err))
         return 1;
-    failed = grid->my_column == 0 && ep_comm_collect(&grid->column, results.at, sample,
+    failed = grid->my_column == 0 && ep_comm_gatherv(&grid->column, results.at, sample,
                                                      results.rows, results.columns, whole.at, err);
     for (int64_t i = 0; i < whole.rows; i++)
         map->entry[i].called = (int64_t)ep_dense_row(whole, i)[EP_RESULT_CALLED];

@@ -1,9 +1,9 @@
 #include "evenpca/project.h"
 
 #include "analysis/cohort/samples.h"
-#include "analysis/map/feed.h"
+#include "analysis/map/overlap.h"
 #include "analysis/map/placement.h"
-#include "analysis/map/reunion.h"
+#include "analysis/map/streaming.h"
 #include "format/tables/labels.h"
 
 #include <math.h>
@@ -16,15 +16,15 @@ static int load_model(ep_model *model, const char *path, const ep_comm *comm, ep
     ep_log_io(comm->log, started);
     if (ep_comm_agree(comm, failed, err))
         return 1;
-    ep_comm_share(comm, &model->axes, sizeof model->axes);
-    ep_comm_share(comm, &model->markers, sizeof model->markers);
-    ep_comm_share(comm, &model->scale, sizeof model->scale);
+    ep_comm_bcast(comm, &model->axes, sizeof model->axes);
+    ep_comm_bcast(comm, &model->markers, sizeof model->markers);
+    ep_comm_bcast(comm, &model->scale, sizeof model->scale);
     int64_t count = model->markers * (EP_MODEL_LOADINGS + model->axes);
     if (comm->rank != 0)
         model->numbers = ep_alloc(&model->pool, count, sizeof *model->numbers);
     if (ep_comm_check(comm, &model->pool, err))
         return 1;
-    ep_comm_share(comm, model->numbers, count * (int64_t)sizeof *model->numbers);
+    ep_comm_bcast(comm, model->numbers, count * (int64_t)sizeof *model->numbers);
     return 0;
 }
 
@@ -70,28 +70,28 @@ static double mean_residual(const ep_projection *projection, ep_dense sums, ep_d
 }
 
 /* Collective. Starts the map, and gives rank 0 everyone's scores. */
-static int place(ep_projection *projection, ep_fed *fed, int64_t count, ep_dense *scores,
+static int place(ep_projection *projection, ep_streamed *streamed, int64_t count, ep_dense *scores,
                  ep_error *err) {
     const ep_grid *grid = &projection->grid;
     const ep_model *model = &projection->model;
     ep_placer placer = {model->axes, model->markers, model->scale};
-    int64_t rows = fed->sums.rows, axes = model->axes;
-    ep_dense results = ep_dense_new(&fed->pool, rows, ep_result_width(axes));
-    ep_dense mine = ep_dense_new(&fed->pool, rows, axes);
-    double *work = ep_alloc(&fed->pool, axes, sizeof *work);
-    *scores = ep_dense_new(&fed->pool, ep_grid_is_root(grid) ? count : 0, axes);
-    if (ep_comm_check(&grid->all, &fed->pool, err))
+    int64_t rows = streamed->sums.rows, axes = model->axes;
+    ep_dense results = ep_dense_new(&streamed->pool, rows, ep_result_width(axes));
+    ep_dense mine = ep_dense_new(&streamed->pool, rows, axes);
+    double *work = ep_alloc(&streamed->pool, axes, sizeof *work);
+    *scores = ep_dense_new(&streamed->pool, ep_grid_is_root(grid) ? count : 0, axes);
+    if (ep_comm_check(&grid->all, &streamed->pool, err))
         return 1;
-    find_scores(model, fed->sums, work, mine);
+    find_scores(model, streamed->sums, work, mine);
 #pragma omp parallel for schedule(static) if (rows > EP_PAIR_ROWS)
     for (int64_t i = 0; i < rows; i++)
-        ep_place(&placer, false, ep_dense_row(fed->sums, i), ep_dense_row(results, i));
-    fed->credence.residual = mean_residual(projection, fed->sums, results);
+        ep_place(&placer, false, ep_dense_row(streamed->sums, i), ep_dense_row(results, i));
+    streamed->concordance.residual = mean_residual(projection, streamed->sums, results);
     projection->map.scale = model->scale;
-    int failed = grid->my_column == 0 &&
-                 ep_comm_collect(&grid->column, mine.at, fed->sample, rows, axes, scores->at, err);
+    int failed = grid->my_column == 0 && ep_comm_gatherv(&grid->column, mine.at, streamed->sample,
+                                                         rows, axes, scores->at, err);
     return ep_comm_agree(&grid->all, failed, err) ||
-           ep_map_collect(&projection->map, grid, results, fed->sample, count, err);
+           ep_map_collect(&projection->map, grid, results, streamed->sample, count, err);
 }
 
 /* Rank 0. */
@@ -107,13 +107,13 @@ static int give_roles(ep_projection *projection, const int32_t *group, ep_dense 
         entry->reason = "projected";
         ep_map_judge(map, i);
     }
-    return ep_reunite(projection, scores, err);
+    return ep_overlap_find(projection, scores, err);
 }
 
 int ep_project(ep_projection *projection, const ep_project_settings *settings,
                const ep_resources *resources, const ep_comm *comm, ep_error *err) {
     EP_CLEANUP(ep_source_close) ep_source source = {0};
-    EP_CLEANUP(ep_fed_free) ep_fed fed = {0};
+    EP_CLEANUP(ep_streamed_free) ep_streamed streamed = {0};
     bool root = comm->rank == 0;
     int32_t *group = NULL;
     ep_dense scores;
@@ -125,11 +125,11 @@ int ep_project(ep_projection *projection, const ep_project_settings *settings,
         ep_samples_select(&source, &projection->samples, settings->keep, settings->remove, comm,
                           projection->sample_fates, err) ||
         ep_comm_agree(comm, root && read_groups(projection, &group, comm->log, err), err) ||
-        ep_feed(&fed, projection, &source, resources, comm, err) ||
-        place(projection, &fed, source.shape.samples, &scores, err))
+        ep_stream_project(&streamed, projection, &source, resources, comm, err) ||
+        place(projection, &streamed, source.shape.samples, &scores, err))
         return 1;
     memcpy(projection->format, source.shape.format, sizeof projection->format);
-    int failed = root && (ep_credence_check(&fed.credence, projection, err) ||
+    int failed = root && (ep_concordance_check(&streamed.concordance, projection, err) ||
                           give_roles(projection, group, scores, err));
     return ep_comm_agree(comm, failed, err);
 }

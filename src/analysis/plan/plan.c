@@ -12,7 +12,7 @@ static const double MARGIN_BYTES = 4 << 20, MARGIN_SHARE = 0.08;
 static const double PRUNING_SHARE = 0.25;
 /* If there is room, missing calls are also listed, at 2 bytes each. As a share of the genotypes,
  * that is this much if 1% are missing, and at most. */
-static const double USUAL_GAP_SHARE = 0.08, MOST_GAP_SHARE = 0.26;
+static const double USUAL_MISSING_SHARE = 0.08, MOST_MISSING_SHARE = 0.26;
 /* Bytes a second from the scratch file. */
 static const double SCRATCH_RATE = 1e9;
 static const int64_t MOST_MEMORY = INT64_C(1) << 56;
@@ -59,7 +59,7 @@ static ep_plan draft(const ep_job *job) {
     double memory = (double)job->memory;
     ep_needs needs = ep_needs_of(job, 0, 0);
     double slab = slab_bytes(&needs, 0);
-    double room = (1 + MOST_GAP_SHARE) * needs.packed + MARGIN_BYTES;
+    double room = (1 + MOST_MISSING_SHARE) * needs.packed + MARGIN_BYTES;
     needs = needs_beside(job, &needs, needs.packed, INFINITY);
     if (all_but_genotypes(&needs) + needs.packed > memory + 1)
         needs = needs_to_stream(job, &needs, &room);
@@ -75,7 +75,7 @@ static ep_plan draft(const ep_job *job) {
     plan.analysis_memory = memory - needs.held - needs.beside_solver - MARGIN_BYTES -
                            MARGIN_SHARE * needs.working - fmax(0, plan.room - needs.packed) + 2;
 
-    double resident = fmin(plan.room, (1 + USUAL_GAP_SHARE) * needs.packed);
+    double resident = fmin(plan.room, (1 + USUAL_MISSING_SHARE) * needs.packed);
     if (needs.packed > plan.room) {
         slab = slab_bytes(&needs, plan.room);
         resident = slab * fmax(1, floor(plan.room / slab));

@@ -100,7 +100,7 @@ static int find_axes(const resampler *self, const resampled_view *view, ep_error
     ep_dense_multiply(-1, ep_dense_t(view->mean), view->mean, 1, axes);
     if (ep_comm_agree(column, ep_dense_eigen(axes.at, axes.rows, view->values, err), err))
         return 1;
-    ep_comm_share(column, axes.at, axes.rows * axes.rows * (int64_t)sizeof *axes.at);
+    ep_comm_bcast(column, axes.at, axes.rows * axes.rows * (int64_t)sizeof *axes.at);
     for (int64_t a = 0; a < axes.rows; a++)
         if (ep_dense_row(axes, a)[a] < 0)
             for (int64_t b = 0; b < axes.rows; b++)

@@ -135,8 +135,8 @@ int ep_draws_init(ep_draws *draws, const ep_cohort *cohort, int64_t per_group, u
     list_members(draws, cohort);
     if (ep_comm_agree(all, all->rank == 0 && choose_counts(draws, cohort, per_group, err), err))
         return 1;
-    ep_comm_share(all, &draws->size, sizeof draws->size);
-    ep_comm_share(all, draws->count, draws->strata * (int64_t)sizeof *draws->count);
+    ep_comm_bcast(all, &draws->size, sizeof draws->size);
+    ep_comm_bcast(all, draws->count, draws->strata * (int64_t)sizeof *draws->count);
     return 0;
 }
 

@@ -27,7 +27,7 @@ EP_CHECKED int ep_landmarks_find(ep_landmarks *self, const ep_baseline *baseline
                                  const double *target_centre, ep_error *err);
 void ep_landmarks_free(ep_landmarks *self);
 /* Collective. For the axes Z' mix, sets a row of scores for each group and then one for the
- * target's centre. `scores` has no gaps between its rows. */
+ * target's centre. `scores` is contiguous. */
 void ep_landmarks_place(const ep_landmarks *self, ep_dense mix, ep_dense scores);
 
 #endif

@@ -1,6 +1,6 @@
 #include "analysis/sensitivity/replicate_axes.h"
 
-#include "analysis/sensitivity/assignment.h"
+#include "analysis/sensitivity/pairing.h"
 #include "base/dense.h"
 #include "base/sizes.h"
 #include "solver/exact.h"
@@ -10,7 +10,7 @@
 enum { OWN_NOISE = EP_VIEWS, PLACE, PLACE_SQUARED, PLACE_PRODUCT, SUMS };
 
 typedef struct {
-    const ep_yardstick *with;
+    const ep_reference_axes *with;
     const ep_cohort *cohort;
     int64_t size, axes; /* people drawn, and the axes that they have */
     const double *values;
@@ -86,7 +86,7 @@ static int match_target(replicate *self, ep_error *err) {
     ep_dense_multiply(1, ep_dense_t(ep_dense_columns(target->scores, 0, cosines.rows)), self->mix,
                       0, cosines);
     ep_comm_sum(&grid->column, cosines.at, cosines.rows * cosines.columns);
-    if (ep_comm_agree(&grid->all, ep_assign(cosines, self->match, err), err))
+    if (ep_comm_agree(&grid->all, ep_pair_axes(cosines, self->match, err), err))
         return 1;
     for (int64_t a = 0; a < result->axes; a++)
         if (a < cosines.rows && self->match[a] >= 0)
@@ -140,12 +140,12 @@ static int64_t count_axes(const ep_sensitivity *result, ep_dense solution) {
     return axes;
 }
 
-int ep_replicate_measure(const ep_yardstick *yardstick, int64_t number, const int64_t *samples,
+int ep_replicate_measure(const ep_reference_axes *reference, int64_t number, const int64_t *samples,
                          ep_dense solution, ep_error *err) {
-    ep_sensitivity *result = yardstick->result;
-    const ep_cohort *cohort = yardstick->spans->cohort;
+    ep_sensitivity *result = reference->result;
+    const ep_cohort *cohort = reference->spans->cohort;
     EP_CLEANUP(replicate_free)
-    replicate self = {.with = yardstick,
+    replicate self = {.with = reference,
                       .cohort = cohort,
                       .size = result->draws.size,
                       .axes = count_axes(result, solution),
@@ -158,7 +158,7 @@ int ep_replicate_measure(const ep_yardstick *yardstick, int64_t number, const in
     if (ep_comm_check(&cohort->grid.all, &self.pool, err))
         return 1;
     add_members(&self, samples, ep_dense_rows(solution, 1, self.size));
-    ep_landmarks_place(yardstick->landmarks, self.mix, centres);
+    ep_landmarks_place(reference->landmarks, self.mix, centres);
     const double *origin = ep_dense_row(centres, cohort->group_count);
     if (match_target(&self, err) || (number == 0 && place_members(&self, origin, err)))
         return 1;

@@ -11,10 +11,10 @@ typedef struct {
     const ep_spans *spans;
     const ep_landmarks *landmarks;
     const ep_view *members; /* centred as sampled */
-} ep_yardstick;
+} ep_reference_axes;
 
 /* Collective. Adds the replicate to the result; the solution is as ep_teams_share gives it. */
-EP_CHECKED int ep_replicate_measure(const ep_yardstick *yardstick, int64_t replicate,
+EP_CHECKED int ep_replicate_measure(const ep_reference_axes *reference, int64_t replicate,
                                     const int64_t *samples, ep_dense solution, ep_error *err);
 
 #endif

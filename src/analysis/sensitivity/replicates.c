@@ -12,7 +12,7 @@
 static const double AGREEMENT = 0.95;
 
 typedef struct {
-    const ep_yardstick *yardstick;
+    const ep_reference_axes *reference;
     const ep_sensitivity_settings *settings;
     ep_sensitivity *result;
     const ep_cohort *cohort;
@@ -100,12 +100,12 @@ static int resume(batch *self, ep_error *err) {
         int failed = root && ep_saved_read(&self->saved, draw, self->solution, &found, err);
         if (ep_comm_agree(self->all, failed, err))
             return 1;
-        ep_comm_share(self->all, &found, sizeof found);
+        ep_comm_bcast(self->all, &found, sizeof found);
         if (!found)
             break;
-        ep_comm_share(self->all, self->solution.at,
+        ep_comm_bcast(self->all, self->solution.at,
                       (1 + key.size) * key.axes * (int64_t)sizeof *self->solution.at);
-        if (ep_replicate_measure(self->yardstick, self->done, self->samples, self->solution, err))
+        if (ep_replicate_measure(self->reference, self->done, self->samples, self->solution, err))
             return 1;
     }
     result->resumed = self->done;
@@ -141,7 +141,7 @@ static int solve_round(batch *self, ep_error *err) {
             self->saved.stream &&
             ep_saved_append(&self->saved, ep_fingerprint_draw(samples, size), self->solution, err);
         if (ep_comm_agree(self->all, failed, err) ||
-            ep_replicate_measure(self->yardstick, self->done, samples, self->solution, err))
+            ep_replicate_measure(self->reference, self->done, samples, self->solution, err))
             return 1;
     }
     return 0;
@@ -150,13 +150,13 @@ static int solve_round(batch *self, ep_error *err) {
 static int solve_rest(batch *self, ep_error *err) {
     if (self->done == self->result->replicates)
         return 0;
-    if (ep_teams_init(&self->teams, self->yardstick->members, &self->plan, err))
+    if (ep_teams_init(&self->teams, self->reference->members, &self->plan, err))
         return 1;
     while (self->done < self->result->replicates)
         if (solve_round(self, err))
             return 1;
     self->result->replicate_solver = self->teams.used;
-    ep_comm_share(self->all, &self->result->replicate_solver, sizeof(ep_solver));
+    ep_comm_bcast(self->all, &self->result->replicate_solver, sizeof(ep_solver));
     return 0;
 }
 
@@ -188,13 +188,13 @@ static int find_spreads(ep_sensitivity *result, ep_error *err) {
     return 0;
 }
 
-int ep_replicates_run(const ep_yardstick *yardstick, const ep_sensitivity_settings *settings,
+int ep_replicates_run(const ep_reference_axes *reference, const ep_sensitivity_settings *settings,
                       ep_error *err) {
-    const ep_cohort *cohort = yardstick->spans->cohort;
+    const ep_cohort *cohort = reference->spans->cohort;
     EP_CLEANUP(batch_free)
-    batch self = {.yardstick = yardstick,
+    batch self = {.reference = reference,
                   .settings = settings,
-                  .result = yardstick->result,
+                  .result = reference->result,
                   .cohort = cohort,
                   .all = &cohort->grid.all};
     return make_plan(&self, err) || make_room(&self, err) ||

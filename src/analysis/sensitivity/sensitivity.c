@@ -135,12 +135,13 @@ int ep_sensitivity_run(ep_sensitivity *result, const ep_cohort *cohort,
     align_signs(result, cohort);
 
     ep_log_stage(cohort->grid.log, EP_STAGE_REPLICATES);
-    ep_yardstick yardstick = {result, &self.spans, &self.landmarks, &self.baseline.mixture.op.view};
+    ep_reference_axes reference = {result, &self.spans, &self.landmarks,
+                                   &self.baseline.mixture.op.view};
     return ep_landmarks_find(&self.landmarks, &self.baseline, result->fit[EP_VIEW_TARGET].centre,
                              err) ||
            place_groups(result, &self.landmarks, EP_VIEW_SAMPLED, err) ||
            place_groups(result, &self.landmarks, EP_VIEW_TARGET, err) ||
-           ep_replicates_run(&yardstick, settings, err);
+           ep_replicates_run(&reference, settings, err);
 }
 
 void ep_sensitivity_free(ep_sensitivity *result) {

@@ -5,7 +5,7 @@
 #include "analysis/sensitivity/spans.h"
 #include "base/sizes.h"
 #include "solver/choice.h"
-#include "solver/square.h"
+#include "solver/symmetric.h"
 
 /* On one core: multiply-adds a second for the shared matrix, and bytes a second for copies. */
 static const double PBLAS_RATE = 20e9, PACKED_RATE = 70e9, COPY_RATE = 4e9;
@@ -124,7 +124,7 @@ static load shared_load(const model *self, ep_team_settings *teams) {
                                           : solver == EP_SOLVER_EXACT;
     teams->method = (ep_gram_method){pblas, gram_precision(self)};
     double held = held_bytes(self, teams->count) + WORD * n * (n + 1) / 2;
-    double building = WORD * (pblas ? n * (n + (double)ep_square_panel((int64_t)n)) / self->ranks
+    double building = WORD * (pblas ? n * (n + (double)ep_symmetric_panel((int64_t)n)) / self->ranks
                                     : EP_GRAM_BLOCK * (self->columns + n));
     load draws = solve_draws(self, held + WORD * pow((double)teams->size, 2), 0, teams);
     return (load){fmax(held + building, draws.bytes),

@@ -148,7 +148,7 @@ static int find_target(ep_spans *spans, const ep_mixture *target, const method *
         return 1;
     ep_dense_multiply(1, ep_dense_t(sampled->loadings), axes.loadings, 0, spans->cosines);
     ep_comm_sum(&grid->row, spans->cosines.at, sampled->axes * axes.axes);
-    ep_comm_share(&grid->all, spans->cosines.at,
+    ep_comm_bcast(&grid->all, spans->cosines.at,
                   sampled->axes * axes.axes * (int64_t)sizeof(double));
     return 0;
 }

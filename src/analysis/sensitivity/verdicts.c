@@ -1,7 +1,7 @@
 #include "analysis/sensitivity/verdicts.h"
 
-#include "analysis/sensitivity/assignment.h"
 #include "analysis/sensitivity/controls.h"
+#include "analysis/sensitivity/pairing.h"
 #include "analysis/sensitivity/spread.h"
 #include "base/dense.h"
 #include "base/sizes.h"
@@ -39,7 +39,7 @@ bool ep_verdicts_are_close(const ep_sensitivity *result, const ep_comm *all) {
         close = close || is_near(axis->angle, axis->control_angle) ||
                 (rough_partner && is_near(axis->matched_angle, EP_STABLE_DEGREES));
     }
-    ep_comm_share(all, &close, sizeof close);
+    ep_comm_bcast(all, &close, sizeof close);
     return close;
 }
 
@@ -118,7 +118,7 @@ static int match_tier(ep_stability *axis, const ep_spans *spans, ep_tier tier, e
         for (int64_t j = 0; j < free_count; j++)
             ep_dense_row(cosines, i)[j] =
                 ep_dense_row(spans->cosines, tier.first + i)[free_axis[j]];
-    if (ep_assign(ep_dense_columns(cosines, 0, free_count), choice, err))
+    if (ep_pair_axes(ep_dense_columns(cosines, 0, free_count), choice, err))
         return 1;
     for (int64_t i = 0, a = tier.first; a < tier.end; i++, a++) {
         axis[a].target_axis = i < rows && choice[i] >= 0 ? free_axis[choice[i]] : -1;

@@ -1,8 +1,8 @@
 /* The pages of the commands that start from a table of coordinates. */
 #include "base/sizes.h"
 #include "evenpca/version.h"
-#include "report/page/crowd.h"
 #include "report/page/pages.h"
+#include "report/page/points.h"
 
 #include <math.h>
 
@@ -10,9 +10,9 @@ enum { MOST_PAIRED = 200, NEIGHBOURS_SHOWN = 3, CHANGES_NAMED = 3 };
 /* A group with more than this from one source is not called mixed. */
 static const double MIXED = 0.9;
 
-static json_t *table_axes(const ep_coordinates *table, const ep_crowd *crowd) {
+static json_t *table_axes(const ep_coordinates *table, const ep_points *plotted) {
     json_t *axes = json_array();
-    for (int64_t a = 0; a < crowd->axes; a++)
+    for (int64_t a = 0; a < plotted->axes; a++)
         json_array_append_new(axes, ep_page_axis(table->axis[a].number, NAN));
     return axes;
 }
@@ -109,23 +109,23 @@ static void say_rescaling(ep_page *page, const ep_rescaling *result) {
               out);
 }
 
-static json_t *rescaling_map(const ep_crowd *crowd, const ep_rescaling *result, int which) {
+static json_t *rescaling_map(const ep_points *plotted, const ep_rescaling *result, int which) {
     const ep_group_map *map = which ? &result->rescaled : &result->plain;
-    return json_pack("{ss so so so}", "title", which ? "Rescaled" : "Plain", "axes",
-                     table_axes(result->table, crowd), "position",
-                     ep_crowd_positions(crowd, which, NULL), "centres",
-                     ep_crowd_group_rows(crowd, map->centre, result->table->axes, crowd->axes));
+    return json_pack(
+        "{ss so so so}", "title", which ? "Rescaled" : "Plain", "axes",
+        table_axes(result->table, plotted), "position", ep_points_positions(plotted, which, NULL),
+        "centres", ep_points_group_rows(plotted, map->centre, result->table->axes, plotted->axes));
 }
 
 /* The pairs of the largest groups, in the order (1, 0), (2, 0), (2, 1), ... */
-static json_t *list_pairs(ep_page *page, const ep_crowd *crowd, const ep_rescaling *result) {
-    int64_t groups = ep_min(crowd->listed, MOST_PAIRED), count = 0;
+static json_t *list_pairs(ep_page *page, const ep_points *plotted, const ep_rescaling *result) {
+    int64_t groups = ep_min(plotted->listed, MOST_PAIRED), count = 0;
     double *plain = ep_alloc(&page->pool, groups * groups, sizeof *plain);
     double *rescaled = ep_alloc(&page->pool, groups * groups, sizeof *rescaled);
     if (!plain || !rescaled)
         return NULL;
-    for (const int64_t *a = crowd->source; a < crowd->source + groups; a++)
-        for (const int64_t *b = crowd->source; b < a; b++) {
+    for (const int64_t *a = plotted->source; a < plotted->source + groups; a++)
+        for (const int64_t *b = plotted->source; b < a; b++) {
             plain[count] = ep_centre_distance(result, &result->plain, *a, *b);
             rescaled[count++] = ep_centre_distance(result, &result->rescaled, *a, *b);
         }
@@ -133,23 +133,24 @@ static json_t *list_pairs(ep_page *page, const ep_crowd *crowd, const ep_rescali
                      ep_page_column(plain, count), "rescaled", ep_page_column(rescaled, count));
 }
 
-static json_t *neighbours_on(const ep_crowd *crowd, const ep_rescaling *result,
+static json_t *neighbours_on(const ep_points *plotted, const ep_rescaling *result,
                              const ep_group_map *map, int64_t g) {
     json_t *list = json_array();
     const ep_neighbour *near = map->neighbour + g * result->neighbours;
     for (int i = 0; i < ep_min(result->neighbours, NEIGHBOURS_SHOWN); i++)
         json_array_append_new(
-            list, json_pack("[if]", (int)crowd->page_group[near[i].group], near[i].distance));
+            list, json_pack("[if]", (int)plotted->page_group[near[i].group], near[i].distance));
     return list;
 }
 
-static json_t *list_neighbours(const ep_crowd *crowd, const ep_rescaling *result) {
+static json_t *list_neighbours(const ep_points *plotted, const ep_rescaling *result) {
     json_t *list = json_array();
-    for (const int64_t *g = crowd->source; g < crowd->source + crowd->listed; g++)
-        json_array_append_new(
-            list, json_pack("{so so sb}", "plain", neighbours_on(crowd, result, &result->plain, *g),
-                            "rescaled", neighbours_on(crowd, result, &result->rescaled, *g),
-                            "changed", has_changed(result, *g)));
+    for (const int64_t *g = plotted->source; g < plotted->source + plotted->listed; g++)
+        json_array_append_new(list, json_pack("{so so sb}", "plain",
+                                              neighbours_on(plotted, result, &result->plain, *g),
+                                              "rescaled",
+                                              neighbours_on(plotted, result, &result->rescaled, *g),
+                                              "changed", has_changed(result, *g)));
     return list;
 }
 
@@ -165,20 +166,20 @@ static json_t *reach_of(const ep_rescaling *result) {
 int ep_write_rescaling_page(ep_output *output, const json_t *record, ep_log *log,
                             const ep_rescaling *result, ep_error *err) {
     EP_CLEANUP(ep_page_free) ep_page page = {0};
-    ep_crowd crowd;
+    ep_points plotted;
     if (ep_page_open(&page, output, record, log, err) ||
-        ep_crowd_of_table(&crowd, &page, result->table, result->plain.position,
-                          result->rescaled.position, NULL, 0, err) ||
-        ep_crowd_publish(&crowd, &page, &result->table->groups, err))
+        ep_points_of_table(&plotted, &page, result->table, result->plain.position,
+                           result->rescaled.position, NULL, 0, err) ||
+        ep_points_publish(&plotted, &page, &result->table->groups, err))
         return 1;
     say_rescaling(&page, result);
     ep_page_set(
         &page, "maps",
-        json_pack("[oo]", rescaling_map(&crowd, result, 0), rescaling_map(&crowd, result, 1)));
+        json_pack("[oo]", rescaling_map(&plotted, result, 0), rescaling_map(&plotted, result, 1)));
     ep_page_set(&page, "rescaling",
                 json_pack("{so so so}", "reach", reach_of(result), "pairs",
-                          list_pairs(&page, &crowd, result), "neighbours",
-                          list_neighbours(&crowd, result)));
+                          list_pairs(&page, &plotted, result), "neighbours",
+                          list_neighbours(&plotted, result)));
     return ep_page_write(&page, "Entropy rescaling", err);
 }
 
@@ -268,35 +269,36 @@ static void say_ancestry_methods(FILE *out, const ep_ancestry *result) {
     fputs("The shares describe positions on these axes, and rest on no model of admixture.", out);
 }
 
-static json_t *list_shares(const ep_crowd *crowd, const ep_ancestry *result) {
+static json_t *list_shares(const ep_points *plotted, const ep_ancestry *result) {
     json_t *sources = json_array(), *fitted = json_array();
     for (int64_t s = 0; s < result->sources; s++)
         json_array_append_new(
             sources,
             json_pack("{so so}", "name", ep_json_text(result->name[s]), "position",
-                      ep_page_numbers(result->centre + s * result->table->axes, crowd->axes)));
-    for (int64_t g = 0; g < crowd->listed; g++)
-        json_array_append_new(fitted, json_integer(result->group_fitted[crowd->source[g]]));
+                      ep_page_numbers(result->centre + s * result->table->axes, plotted->axes)));
+    for (int64_t g = 0; g < plotted->listed; g++)
+        json_array_append_new(fitted, json_integer(result->group_fitted[plotted->source[g]]));
     return json_pack(
-        "{so so so so}", "sources", sources, "fitted", fitted, "share", ep_crowd_details(crowd),
-        "means", ep_crowd_group_rows(crowd, result->group_share, result->sources, result->sources));
+        "{so so so so}", "sources", sources, "fitted", fitted, "share", ep_points_details(plotted),
+        "means",
+        ep_points_group_rows(plotted, result->group_share, result->sources, result->sources));
 }
 
 int ep_write_ancestry_page(ep_output *output, const json_t *record, ep_log *log,
                            const ep_ancestry *result, ep_error *err) {
     EP_CLEANUP(ep_page_free) ep_page page = {0};
     const ep_coordinates *table = result->table;
-    ep_crowd crowd;
+    ep_points plotted;
     if (ep_page_open(&page, output, record, log, err) ||
-        ep_crowd_of_table(&crowd, &page, table, table->position, NULL, result->share,
-                          result->sources, err) ||
-        ep_crowd_publish(&crowd, &page, &table->groups, err))
+        ep_points_of_table(&plotted, &page, table, table->position, NULL, result->share,
+                           result->sources, err) ||
+        ep_points_publish(&plotted, &page, &table->groups, err))
         return 1;
     say_ancestry_finding(page.finding.stream, result);
     say_ancestry_methods(page.methods.stream, result);
     ep_page_set(&page, "maps",
-                json_pack("[{so so}]", "axes", table_axes(table, &crowd), "position",
-                          ep_crowd_positions(&crowd, 0, NULL)));
-    ep_page_set(&page, "ancestry", list_shares(&crowd, result));
+                json_pack("[{so so}]", "axes", table_axes(table, &plotted), "position",
+                          ep_points_positions(&plotted, 0, NULL)));
+    ep_page_set(&page, "ancestry", list_shares(&plotted, result));
     return ep_page_write(&page, "Ancestry shares", err);
 }

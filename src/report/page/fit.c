@@ -8,10 +8,10 @@ ep_spectrum ep_spectrum_of(const ep_fit *fit) {
     return (ep_spectrum){fit->axes, fit->axis, fit->trace, fit->noise_edge};
 }
 
-json_t *ep_page_map(const ep_crowd *crowd, int map, const char *title, ep_spectrum spectrum,
+json_t *ep_page_map(const ep_points *plotted, int map, const char *title, ep_spectrum spectrum,
                     const double *sign) {
     json_t *axes = json_array();
-    for (int64_t a = 0; a < crowd->axes; a++) {
+    for (int64_t a = 0; a < plotted->axes; a++) {
         double proportion = a < spectrum.count ? spectrum.axis[a].eigenvalue / spectrum.trace : NAN;
         json_t *axis = ep_page_axis(a + 1, proportion);
         if (a < spectrum.count && !spectrum.axis[a].above_noise)
@@ -19,13 +19,13 @@ json_t *ep_page_map(const ep_crowd *crowd, int map, const char *title, ep_spectr
         json_array_append_new(axes, axis);
     }
     return json_pack("{ss* so so}", "title", title, "axes", axes, "position",
-                     ep_crowd_positions(crowd, map, sign));
+                     ep_points_positions(plotted, map, sign));
 }
 
-void ep_page_axes(ep_page *page, const ep_crowd *crowd, ep_spectrum spectrum) {
-    json_t *map = ep_page_map(crowd, 0, NULL, spectrum, NULL), *axes = json_array();
-    if (crowd->details > 0)
-        json_object_set_new(map, "error", ep_crowd_details(crowd));
+void ep_page_axes(ep_page *page, const ep_points *plotted, ep_spectrum spectrum) {
+    json_t *map = ep_page_map(plotted, 0, NULL, spectrum, NULL), *axes = json_array();
+    if (plotted->details > 0)
+        json_object_set_new(map, "error", ep_points_details(plotted));
     ep_page_set(page, "maps", json_pack("[o]", map));
     for (const ep_axis *axis = spectrum.axis; axis < spectrum.axis + spectrum.count; axis++)
         json_array_append_new(axes, json_pack("{sf sf so so sb}", "eigenvalue", axis->eigenvalue,
@@ -38,10 +38,11 @@ void ep_page_axes(ep_page *page, const ep_crowd *crowd, ep_spectrum spectrum) {
                           ep_json_number(spectrum.noise_edge / spectrum.trace)));
 }
 
-void ep_page_mixture(ep_page *page, const ep_crowd *crowd, int64_t groups, const int64_t *members,
-                     const double *share, int64_t all_members, bool weighted) {
+void ep_page_mixture(ep_page *page, const ep_points *plotted, int64_t groups,
+                     const int64_t *members, const double *share, int64_t all_members,
+                     bool weighted) {
     json_t *shares = json_array();
-    for (const int64_t *g = crowd->source; g < crowd->source + crowd->listed; g++)
+    for (const int64_t *g = plotted->source; g < plotted->source + plotted->listed; g++)
         json_array_append_new(
             shares, *g >= groups ? json_null()
                                  : json_pack("{sI sf sf}", "members", (json_int_t)members[*g],
@@ -50,13 +51,13 @@ void ep_page_mixture(ep_page *page, const ep_crowd *crowd, int64_t groups, const
     ep_page_set(page, "mixture", json_pack("{so sb}", "shares", shares, "weighted", weighted));
 }
 
-int ep_crowd_of_cohort(ep_crowd *crowd, ep_page *page, const ep_cohort *cohort, const ep_map *map,
-                       ep_names *groups, ep_error *err) {
-    *crowd = (ep_crowd){.maps = 1, .distinct_maps = 1, .axes = ep_min(map->axes, EP_PAGE_AXES)};
+int ep_points_of_cohort(ep_points *plotted, ep_page *page, const ep_cohort *cohort,
+                        const ep_map *map, ep_names *groups, ep_error *err) {
+    *plotted = (ep_points){.maps = 1, .distinct_maps = 1, .axes = ep_min(map->axes, EP_PAGE_AXES)};
     for (int64_t g = 0, number; g < cohort->group_count; g++)
         if (ep_names_intern(groups, cohort->groups.at[g], &number, err))
             return 1;
-    return ep_crowd_add_map(crowd, page, map, cohort->marker_count, groups, err);
+    return ep_points_add_map(plotted, page, map, cohort->marker_count, groups, err);
 }
 
 static void say_percent(FILE *out, double share) {

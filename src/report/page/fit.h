@@ -2,7 +2,7 @@
 #ifndef EVENPCA_REPORT_PAGE_FIT_H
 #define EVENPCA_REPORT_PAGE_FIT_H
 
-#include "report/page/crowd.h"
+#include "report/page/points.h"
 
 /* A fit's axes, from the fit or from its model. */
 typedef struct {
@@ -13,17 +13,18 @@ typedef struct {
 
 ep_spectrum ep_spectrum_of(const ep_fit *fit);
 
-/* One of the crowd's maps. The title and the signs may be NULL. */
-json_t *ep_page_map(const ep_crowd *crowd, int map, const char *title, ep_spectrum spectrum,
+/* One of the plot points' maps. The title and the signs may be NULL. */
+json_t *ep_page_map(const ep_points *plotted, int map, const char *title, ep_spectrum spectrum,
                     const double *sign);
-/* Sets the page's "variance", and its "maps" to the crowd's only one. */
-void ep_page_axes(ep_page *page, const ep_crowd *crowd, ep_spectrum spectrum);
+/* Sets the page's "variance", and its "maps" to the plot points' only one. */
+void ep_page_axes(ep_page *page, const ep_points *plotted, ep_spectrum spectrum);
 /* Sets the page's "mixture" from the members and shares of the first `groups` names. */
-void ep_page_mixture(ep_page *page, const ep_crowd *crowd, int64_t groups, const int64_t *members,
-                     const double *share, int64_t all_members, bool weighted);
+void ep_page_mixture(ep_page *page, const ep_points *plotted, int64_t groups,
+                     const int64_t *members, const double *share, int64_t all_members,
+                     bool weighted);
 /* Starts `groups` with the cohort's, so that they keep their numbers, and adds the map. */
-EP_CHECKED int ep_crowd_of_cohort(ep_crowd *crowd, ep_page *page, const ep_cohort *cohort,
-                                  const ep_map *map, ep_names *groups, ep_error *err);
+EP_CHECKED int ep_points_of_cohort(ep_points *plotted, ep_page *page, const ep_cohort *cohort,
+                                   const ep_map *map, ep_names *groups, ep_error *err);
 
 int64_t ep_count_role(const ep_map *map, ep_role role);
 

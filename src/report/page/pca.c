@@ -61,15 +61,15 @@ int ep_write_pca_page(ep_output *output, const json_t *record, ep_log *log,
     EP_CLEANUP(ep_page_free) ep_page page = {0};
     EP_CLEANUP(ep_names_free) ep_names groups = {0};
     const ep_cohort *cohort = whole->cohort;
-    ep_crowd crowd;
+    ep_points plotted;
     if (ep_page_open(&page, output, record, log, err) ||
-        ep_crowd_of_cohort(&crowd, &page, cohort, map, &groups, err) ||
-        ep_crowd_publish(&crowd, &page, &groups, err) ||
+        ep_points_of_cohort(&plotted, &page, cohort, map, &groups, err) ||
+        ep_points_publish(&plotted, &page, &groups, err) ||
         ep_page_loadings(&page, &cohort->markers, cohort->used_marker, whole->loadings, err))
         return 1;
     say_pca(&page, cohort, whole->fit, map);
-    ep_page_axes(&page, &crowd, ep_spectrum_of(whole->fit));
-    ep_page_mixture(&page, &crowd, cohort->group_count, cohort->group_members, cohort->group_share,
-                    cohort->member_count, whole->fit->weighted);
+    ep_page_axes(&page, &plotted, ep_spectrum_of(whole->fit));
+    ep_page_mixture(&page, &plotted, cohort->group_count, cohort->group_members,
+                    cohort->group_share, cohort->member_count, whole->fit->weighted);
     return ep_page_write(&page, "Principal components", err);
 }

@@ -137,14 +137,15 @@ int ep_write_projection_page(ep_output *output, const json_t *record, ep_log *lo
     EP_CLEANUP(ep_page_free) ep_page page = {0};
     EP_CLEANUP(mixture_free) mixture fit = {0};
     const ep_model *model = &projection->model;
-    ep_crowd crowd = {.maps = 1, .distinct_maps = 1, .axes = ep_min(model->axes, EP_PAGE_AXES)};
+    ep_points plotted = {.maps = 1, .distinct_maps = 1, .axes = ep_min(model->axes, EP_PAGE_AXES)};
     if (ep_page_open(&page, output, record, log, err))
         return 1;
     ep_axis *axis = ep_alloc(&page.pool, model->axes, sizeof *axis);
     if (ep_pool_check(&page.pool, err) || read_mixture(&fit, &page, projection, err) ||
-        ep_crowd_add_map(&crowd, &page, &projection->members, model->markers, &fit.groups, err) ||
-        ep_crowd_add_map(&crowd, &page, &projection->map, model->markers, &fit.groups, err) ||
-        ep_crowd_publish(&crowd, &page, &fit.groups, err) ||
+        ep_points_add_map(&plotted, &page, &projection->members, model->markers, &fit.groups,
+                          err) ||
+        ep_points_add_map(&plotted, &page, &projection->map, model->markers, &fit.groups, err) ||
+        ep_points_publish(&plotted, &page, &fit.groups, err) ||
         ep_page_model_loadings(&page, model, err))
         return 1;
     for (int64_t a = 0; a < model->axes; a++)
@@ -155,8 +156,8 @@ int ep_write_projection_page(ep_output *output, const json_t *record, ep_log *lo
     ep_spectrum spectrum = {model->axes, axis, model->trace, model->noise_edge};
     say_finding(&page, projection, spectrum);
     say_methods(page.methods.stream, projection);
-    ep_page_axes(&page, &crowd, spectrum);
-    ep_page_mixture(&page, &crowd, fit.count, fit.members, fit.share, model->members,
+    ep_page_axes(&page, &plotted, spectrum);
+    ep_page_mixture(&page, &plotted, fit.count, fit.members, fit.share, model->members,
                     model->target != EP_TARGET_SAMPLED);
     return ep_page_write(&page, "Projection", err);
 }

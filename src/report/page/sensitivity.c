@@ -13,7 +13,7 @@ enum { AXES_IN_WORDS = 3 };
 
 typedef struct {
     ep_page page;
-    ep_crowd crowd;
+    ep_points plotted;
     ep_names groups;
     const ep_cohort *cohort;
     const ep_sensitivity *result;
@@ -26,14 +26,15 @@ static void report_free(report *r) {
     ep_page_free(&r->page);
 }
 
-/* The crowd has the sampled map. Gives its dots their rows of the target's and the balanced one. */
+/* The plot points has the sampled map. Gives its dots their rows of the target's and the balanced
+ * one. */
 static int add_views(report *r, const ep_map *maps, ep_error *err) {
     const ep_sensitivity *result = r->result;
     int64_t *drawn = ep_alloc(&r->page.pool, result->draws.size, sizeof *drawn), next = 0;
     if (ep_pool_check(&r->page.pool, err))
         return 1;
     ep_draws_make(&result->draws, 0, drawn);
-    ep_dot *dot = r->crowd.dot;
+    ep_dot *dot = r->plotted.dot;
     for (int64_t i = 0, member = 0; i < r->cohort->sample_count; i++) {
         bool is_drawn = next < result->draws.size && drawn[next] == i;
         if (maps[EP_VIEW_SAMPLED].entry[i].role != EP_ROLE_UNPLACED) {
@@ -45,12 +46,12 @@ static int add_views(report *r, const ep_map *maps, ep_error *err) {
         next += is_drawn;
         member += r->cohort->standing[i] == EP_MEMBER;
     }
-    r->crowd.maps = EP_PAGE_MAPS;
-    r->crowd.distinct_maps = EP_VIEWS;
-    r->crowd.details = 0;
-    r->crowd.axes =
-        ep_min(r->crowd.axes, ep_min(maps[EP_VIEW_TARGET].axes, result->balanced.columns));
-    for (int64_t a = 0; a < r->crowd.axes; a++)
+    r->plotted.maps = EP_PAGE_MAPS;
+    r->plotted.distinct_maps = EP_VIEWS;
+    r->plotted.details = 0;
+    r->plotted.axes =
+        ep_min(r->plotted.axes, ep_min(maps[EP_VIEW_TARGET].axes, result->balanced.columns));
+    for (int64_t a = 0; a < r->plotted.axes; a++)
         r->sign[a] = result->axis[a].target_sign;
     return 0;
 }
@@ -61,9 +62,9 @@ static json_t *list_maps(const report *r) {
                                                                        : "Weighted to the target";
     return json_pack(
         "[ooo]",
-        ep_page_map(&r->crowd, 0, "As sampled", ep_spectrum_of(&fit[EP_VIEW_SAMPLED]), NULL),
-        ep_page_map(&r->crowd, 1, target, ep_spectrum_of(&fit[EP_VIEW_TARGET]), r->sign),
-        ep_page_map(&r->crowd, 2, "One balanced draw", (ep_spectrum){0}, r->sign));
+        ep_page_map(&r->plotted, 0, "As sampled", ep_spectrum_of(&fit[EP_VIEW_SAMPLED]), NULL),
+        ep_page_map(&r->plotted, 1, target, ep_spectrum_of(&fit[EP_VIEW_TARGET]), r->sign),
+        ep_page_map(&r->plotted, 2, "One balanced draw", (ep_spectrum){0}, r->sign));
 }
 
 static json_t *interval(double low, double middle, double high) {
@@ -108,12 +109,12 @@ static json_t *describe_axis(const report *r, int64_t a) {
 static json_t *describe_centres(const report *r, int64_t a) {
     const ep_sensitivity *result = r->result;
     const ep_dense centres = result->centres[EP_VIEW_TARGET];
-    int64_t listed = r->crowd.listed;
+    int64_t listed = r->plotted.listed;
     int64_t shown = ep_min(result->replicates, MOST_CENTRES / ep_max(listed, 1));
     double *centre = r->column, *low = centre + listed, *median = low + listed;
     double *high = median + listed, *cloud = high + listed;
     for (int64_t g = 0; g < listed; g++) {
-        int64_t source = r->crowd.source[g], cell = source * centres.columns + a;
+        int64_t source = r->plotted.source[g], cell = source * centres.columns + a;
         double sign = r->cohort->group_members[source] > 0 ? r->sign[a] : NAN;
         centre[g] = sign * ep_dense_row(centres, source)[a];
         low[g] = sign * result->centre_spread[cell].low;
@@ -129,13 +130,13 @@ static json_t *describe_centres(const report *r, int64_t a) {
 }
 
 static json_t *describe_stability(report *r) {
-    r->column = ep_alloc(&r->page.pool, 4 * r->crowd.listed + MOST_CENTRES, sizeof *r->column);
+    r->column = ep_alloc(&r->page.pool, 4 * r->plotted.listed + MOST_CENTRES, sizeof *r->column);
     if (!r->column)
         return NULL;
     json_t *axes = json_array(), *centres = json_array();
     for (int64_t a = 0; a < ep_min(r->result->axes, EP_PAGE_AXES); a++)
         json_array_append_new(axes, describe_axis(r, a));
-    for (int64_t a = 0; a < r->crowd.axes; a++)
+    for (int64_t a = 0; a < r->plotted.axes; a++)
         json_array_append_new(centres, describe_centres(r, a));
     return json_pack("{so so sI sI si sb}", "axes", axes, "centres", centres, "replicates",
                      (json_int_t)r->result->replicates, "drawn", (json_int_t)r->result->draws.size,
@@ -222,14 +223,14 @@ int ep_write_sensitivity_page(ep_output *output, const json_t *record, ep_log *l
                               const ep_map *maps, ep_error *err) {
     EP_CLEANUP(report_free) report r = {.cohort = cohort, .result = result};
     if (ep_page_open(&r.page, output, record, log, err) ||
-        ep_crowd_of_cohort(&r.crowd, &r.page, cohort, &maps[EP_VIEW_SAMPLED], &r.groups, err) ||
-        add_views(&r, maps, err) || ep_crowd_publish(&r.crowd, &r.page, &r.groups, err))
+        ep_points_of_cohort(&r.plotted, &r.page, cohort, &maps[EP_VIEW_SAMPLED], &r.groups, err) ||
+        add_views(&r, maps, err) || ep_points_publish(&r.plotted, &r.page, &r.groups, err))
         return 1;
     say_finding(&r, &maps[EP_VIEW_SAMPLED]);
     say_methods(&r, &maps[EP_VIEW_SAMPLED]);
     ep_page_set(&r.page, "maps", list_maps(&r));
     ep_page_set(&r.page, "stability", describe_stability(&r));
-    ep_page_mixture(&r.page, &r.crowd, cohort->group_count, cohort->group_members,
+    ep_page_mixture(&r.page, &r.plotted, cohort->group_count, cohort->group_members,
                     cohort->group_share, cohort->member_count, true);
     return ep_page_write(&r.page, "Sensitivity to sampling", err);
 }

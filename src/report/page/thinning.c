@@ -24,20 +24,20 @@ typedef struct {
 } moments;
 
 /* Raises each dot's oddness to its largest distance from its group's mean on an axis. */
-static void judge_by_group(const ep_crowd *crowd, int map, moments *all, double *oddness) {
-    for (int64_t i = 0; i < crowd->count; i++) {
-        const double *row = crowd->dot[i].position[map];
-        moments *own = all + crowd->dot[i].group * crowd->axes;
-        for (int64_t a = 0; row && a < crowd->axes; a++) {
+static void judge_by_group(const ep_points *plotted, int map, moments *all, double *oddness) {
+    for (int64_t i = 0; i < plotted->count; i++) {
+        const double *row = plotted->dot[i].position[map];
+        moments *own = all + plotted->dot[i].group * plotted->axes;
+        for (int64_t a = 0; row && a < plotted->axes; a++) {
             double off = row[a] - own[a].mean;
             own[a].mean += off / ++own[a].count;
             own[a].squares += off * (row[a] - own[a].mean);
         }
     }
-    for (int64_t i = 0; i < crowd->count; i++) {
-        const double *row = crowd->dot[i].position[map];
-        const moments *own = all + crowd->dot[i].group * crowd->axes;
-        for (int64_t a = 0; row && a < crowd->axes; a++) {
+    for (int64_t i = 0; i < plotted->count; i++) {
+        const double *row = plotted->dot[i].position[map];
+        const moments *own = all + plotted->dot[i].group * plotted->axes;
+        for (int64_t a = 0; row && a < plotted->axes; a++) {
             double off = fabs(row[a] - own[a].mean);
             if (off * off * own[a].count > FAR * FAR * own[a].squares && own[a].squares > 0)
                 oddness[i] = fmax(oddness[i], off * sqrt(own[a].count / own[a].squares));
@@ -56,21 +56,21 @@ static int cell_of(const double *row, const int64_t *axis, const double *low, co
 
 /* A sample between the clusters is near its group's mean if the group has several, or if there are
  * no groups. It is found by the emptiness around it, which counts most on the leading axes. */
-static void judge_by_cell(const ep_crowd *crowd, int map, int64_t first, double *oddness) {
-    const int64_t axis[2] = {first, ep_min(first + 1, crowd->axes - 1)};
+static void judge_by_cell(const ep_points *plotted, int map, int64_t first, double *oddness) {
+    const int64_t axis[2] = {first, ep_min(first + 1, plotted->axes - 1)};
     double low[2] = {INFINITY, INFINITY}, high[2] = {-INFINITY, -INFINITY};
     int32_t held[CELLS * CELLS] = {0};
-    for (int64_t i = 0; i < crowd->count; i++)
-        for (int d = 0; d < 2 && crowd->dot[i].position[map]; d++) {
-            double value = crowd->dot[i].position[map][axis[d]];
+    for (int64_t i = 0; i < plotted->count; i++)
+        for (int d = 0; d < 2 && plotted->dot[i].position[map]; d++) {
+            double value = plotted->dot[i].position[map][axis[d]];
             low[d] = value < low[d] ? value : low[d];
             high[d] = value > high[d] ? value : high[d];
         }
-    for (int64_t i = 0; i < crowd->count; i++)
-        if (crowd->dot[i].position[map])
-            held[cell_of(crowd->dot[i].position[map], axis, low, high)]++;
-    for (int64_t i = 0; i < crowd->count; i++) {
-        const double *row = crowd->dot[i].position[map];
+    for (int64_t i = 0; i < plotted->count; i++)
+        if (plotted->dot[i].position[map])
+            held[cell_of(plotted->dot[i].position[map], axis, low, high)]++;
+    for (int64_t i = 0; i < plotted->count; i++) {
+        const double *row = plotted->dot[i].position[map];
         int32_t company = row ? held[cell_of(row, axis, low, high)] : INT32_MAX;
         if (company <= LONELY)
             oddness[i] = fmax(oddness[i], FAR * (1 + 1.0 / company / (double)(first + 1)));
@@ -86,26 +86,26 @@ static int odder_first(const void *left, const void *right, void *oddness) {
 }
 
 /* Marks the oddest dots, and lowers *room by their number. */
-static int mark_outliers(ep_crowd *crowd, int64_t *room, ep_error *err) {
+static int mark_outliers(ep_points *plotted, int64_t *room, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
-    int64_t cells = (crowd->listed + 2) * crowd->axes, count = 0;
-    moments *all = ep_alloc(&scratch, crowd->distinct_maps * cells, sizeof *all);
-    double *oddness = ep_alloc(&scratch, crowd->count, sizeof *oddness);
-    int64_t *odd = ep_alloc(&scratch, crowd->count, sizeof *odd);
+    int64_t cells = (plotted->listed + 2) * plotted->axes, count = 0;
+    moments *all = ep_alloc(&scratch, plotted->distinct_maps * cells, sizeof *all);
+    double *oddness = ep_alloc(&scratch, plotted->count, sizeof *oddness);
+    int64_t *odd = ep_alloc(&scratch, plotted->count, sizeof *odd);
     if (ep_pool_check(&scratch, err))
         return 1;
-    for (int map = 0; map < crowd->distinct_maps; map++) {
-        judge_by_group(crowd, map, all + map * cells, oddness);
-        for (int64_t a = 0; a < crowd->axes; a += 2)
-            judge_by_cell(crowd, map, a, oddness);
+    for (int map = 0; map < plotted->distinct_maps; map++) {
+        judge_by_group(plotted, map, all + map * cells, oddness);
+        for (int64_t a = 0; a < plotted->axes; a += 2)
+            judge_by_cell(plotted, map, a, oddness);
     }
-    for (int64_t i = 0; i < crowd->count; i++)
+    for (int64_t i = 0; i < plotted->count; i++)
         if (oddness[i] > 0)
             odd[count++] = i;
     qsort_r(odd, count, sizeof *odd, odder_first, oddness);
     count = ep_min(count, *room / OUTLIER_PART);
     for (int64_t i = 0; i < count; i++)
-        crowd->dot[odd[i]].outlier = true;
+        plotted->dot[odd[i]].outlier = true;
     *room -= count;
     return 0;
 }
@@ -122,30 +122,30 @@ static int64_t common_limit(const int64_t *size, int64_t strata, int64_t room) {
     return fits;
 }
 
-int ep_crowd_thin(ep_crowd *crowd, int64_t room, ep_error *err) {
-    if (crowd->count <= room)
+int ep_points_thin(ep_points *plotted, int64_t room, ep_error *err) {
+    if (plotted->count <= room)
         return 0;
     EP_SCOPED ep_pool scratch = {0};
-    int64_t strata = (crowd->listed + 2) * KINDS, kept = 0;
+    int64_t strata = (plotted->listed + 2) * KINDS, kept = 0;
     int64_t *left = ep_alloc(&scratch, strata, sizeof *left);
     int64_t *taken = ep_alloc(&scratch, strata, sizeof *taken);
-    if (ep_pool_check(&scratch, err) || mark_outliers(crowd, &room, err))
+    if (ep_pool_check(&scratch, err) || mark_outliers(plotted, &room, err))
         return 1;
-    for (int64_t i = 0; i < crowd->count; i++)
-        left[stratum_of(&crowd->dot[i])]++;
+    for (int64_t i = 0; i < plotted->count; i++)
+        left[stratum_of(&plotted->dot[i])]++;
     int64_t limit = common_limit(left, strata, room);
 
     /* Selection sampling: each is taken with the chance still wanted / still left. */
     ep_random random = ep_random_stream(1, 0);
-    for (int64_t i = 0; i < crowd->count; i++) {
-        ep_dot dot = crowd->dot[i];
+    for (int64_t i = 0; i < plotted->count; i++) {
+        ep_dot dot = plotted->dot[i];
         int64_t s = stratum_of(&dot);
         bool drawn = ep_random_below(&random, left[s]--) < limit - taken[s];
         taken[s] += drawn;
         dot.outlier &= !drawn;
         if (drawn || dot.outlier)
-            crowd->dot[kept++] = dot;
+            plotted->dot[kept++] = dot;
     }
-    crowd->count = kept;
+    plotted->count = kept;
     return 0;
 }

@@ -1,0 +1,165 @@
+/* An axis that rests on few people may be a small population, which is no fault. Their kinship
+ * tells it from a family. */
+#include "analysis/diagnosis/axis_checks.h"
+#include "analysis/diagnosis/kinship.h"
+#include "base/sizes.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MOST_CONTRIBUTORS = 128 };
+static const double FEW_PEOPLE = 48, HANDFUL = 5;
+static const double LEAST_RELATED_SHARE = 0.5, LEAST_OUTLIER_SHARE = 0.05;
+/* Outliers are at most one member in this many. */
+enum { MEMBERS_PER_OUTLIER = 5 };
+
+typedef struct {
+    int64_t count, member[MOST_CONTRIBUTORS], sample[MOST_CONTRIBUTORS];
+} contributors;
+
+/* The members with the largest shares, largest first, down to `least`. */
+static contributors find_contributors(const ep_axis_checks *self, double least) {
+    contributors list = {0};
+    for (int64_t i = 0; i < self->cohort->member_count; i++) {
+        if (!(self->share[i] >= least))
+            continue;
+        int64_t place = list.count;
+        list.count += list.count < MOST_CONTRIBUTORS;
+        for (; place > 0 && self->share[list.member[place - 1]] < self->share[i]; place--)
+            if (place < MOST_CONTRIBUTORS)
+                list.member[place] = list.member[place - 1];
+        if (place < MOST_CONTRIBUTORS)
+            list.member[place] = i;
+    }
+    for (int64_t i = 0; i < list.count; i++)
+        list.sample[i] = self->sample[list.member[i]];
+    return list;
+}
+
+/* Calls that fail for one genotype more than for others raise the kinship of strangers, by less
+ * than the share that is missing. */
+static bool pull_together(const ep_axis_checks *self, const contributors *list, ep_dense kinship,
+                          int64_t a, int64_t b) {
+    const double *missing = self->cohort->missing;
+    double bias = (missing[list->sample[a]] + missing[list->sample[b]]) / 2;
+    return ep_dense_row(kinship, a)[b] > fmin(EP_SECOND_DEGREE + bias, EP_DUPLICATES) &&
+           self->score[list->member[a]] * self->score[list->member[b]] > 0;
+}
+
+static int judge_relatives(ep_axis_checks *self, const contributors *list, ep_dense kinship,
+                           bool *found, ep_error *err) {
+    bool related[MOST_CONTRIBUTORS] = {0};
+    int64_t pairs = 0;
+    double share = 0;
+    for (int64_t a = 0; a < list->count; a++) {
+        for (int64_t b = a + 1; b < list->count; b++)
+            if (pull_together(self, list, kinship, a, b)) {
+                related[a] = related[b] = true;
+                pairs++;
+            }
+        share += related[a] ? self->share[list->member[a]] : 0;
+    }
+    *found = share >= LEAST_RELATED_SHARE;
+    if (!*found)
+        return 0;
+    ep_finding *finding = ep_axis_finding(self, EP_FOUND_RELATIVES);
+    if (ep_axis_flag(self, EP_FOUND_RELATIVES, share, &finding, err))
+        return 1;
+    ep_pool *pool = &self->diagnosis->pool;
+    finding->relation =
+        ep_grow(pool, finding->relation, finding->relation_count + pairs, sizeof(ep_relation));
+    if (ep_pool_check(pool, err))
+        return 1;
+    for (int64_t a = 0; a < list->count; a++)
+        for (int64_t b = a + 1; b < list->count; b++)
+            if (pull_together(self, list, kinship, a, b))
+                finding->relation[finding->relation_count++] =
+                    (ep_relation){{ep_min(list->sample[a], list->sample[b]),
+                                   ep_max(list->sample[a], list->sample[b])},
+                                  ep_dense_row(kinship, a)[b]};
+    return 0;
+}
+
+int ep_check_relatives(ep_axis_checks *self, bool *found, ep_error *err) {
+    EP_SCOPED ep_pool scratch = {0};
+    const ep_cohort *cohort = self->cohort;
+    const ep_comm *all = &cohort->grid.all;
+    contributors list = {0};
+    if (all->rank == 0 && self->fit->axis[self->axis].effective_samples <= FEW_PEOPLE)
+        list = find_contributors(self, 1 / (double)cohort->member_count);
+    ep_comm_bcast(all, &list, sizeof list);
+    if (list.count < 2)
+        return 0;
+    ep_dense kinship = ep_dense_new(&scratch, list.count, list.count);
+    return ep_comm_check(all, &scratch, err) || ep_kinship(cohort, list.sample, kinship, err) ||
+           ep_comm_agree(all, all->rank == 0 && judge_relatives(self, &list, kinship, found, err),
+                         err);
+}
+
+static int closest_first(const void *left, const void *right) {
+    const ep_relation *a = left, *b = right;
+    if (a->kinship != b->kinship)
+        return a->kinship > b->kinship ? -1 : 1;
+    int side = a->sample[0] == b->sample[0];
+    return (a->sample[side] > b->sample[side]) - (a->sample[side] < b->sample[side]);
+}
+
+/* Who goes first: the one with more relatives left, then with more missing calls, then the later.
+ */
+static bool goes_before(const ep_cohort *cohort, const int64_t *relatives, int64_t a, int64_t b) {
+    if (relatives[a] != relatives[b])
+        return relatives[a] > relatives[b];
+    return cohort->missing[a] != cohort->missing[b] ? cohort->missing[a] > cohort->missing[b]
+                                                    : a > b;
+}
+
+int ep_settle_relatives(ep_axis_checks *self, ep_error *err) {
+    EP_SCOPED ep_pool scratch = {0};
+    ep_finding *finding = ep_axis_finding(self, EP_FOUND_RELATIVES);
+    if (!finding)
+        return 0;
+    int64_t *relatives = ep_alloc(&scratch, self->cohort->sample_count, sizeof *relatives);
+    if (ep_pool_check(&scratch, err))
+        return 1;
+    ep_relation *relation = finding->relation;
+    qsort(relation, finding->relation_count, sizeof *relation, closest_first);
+    int64_t count = 0;
+    for (int64_t i = 0; i < finding->relation_count; i++)
+        if (count == 0 || closest_first(relation + count - 1, relation + i) != 0) {
+            relatives[relation[i].sample[0]]++;
+            relatives[relation[i].sample[1]]++;
+            relation[count++] = relation[i];
+        }
+    finding->relation_count = count;
+    for (;;) {
+        int64_t next = relation->sample[0];
+        for (int64_t i = 0; i < 2 * count; i++)
+            if (goes_before(self->cohort, relatives, relation[i / 2].sample[i % 2], next))
+                next = relation[i / 2].sample[i % 2];
+        if (relatives[next] <= 0)
+            return 0;
+        for (int64_t i = 0; i < 2 * count; i++)
+            relatives[relation[i / 2].sample[1 - i % 2]] -= relation[i / 2].sample[i % 2] == next;
+        relatives[next] = 0;
+        if (ep_axis_flag_sample(self, finding, next, err))
+            return 1;
+    }
+}
+
+int ep_check_outliers(ep_axis_checks *self, bool *found, ep_error *err) {
+    const ep_axis *axis = &self->fit->axis[self->axis];
+    if (axis->effective_samples >= HANDFUL || axis->eigenvalue <= self->fit->noise_edge)
+        return 0;
+    contributors list = find_contributors(self, LEAST_OUTLIER_SHARE);
+    *found = list.count > 0 && list.count * MEMBERS_PER_OUTLIER <= self->cohort->member_count;
+    if (!*found)
+        return 0;
+    double share = 0;
+    for (int64_t i = 0; i < list.count; i++)
+        share += self->share[list.member[i]];
+    ep_finding *finding = ep_axis_finding(self, EP_FOUND_OUTLIERS);
+    int failed = ep_axis_flag(self, EP_FOUND_OUTLIERS, share, &finding, err);
+    for (int64_t i = 0; i < list.count; i++)
+        failed = failed || ep_axis_flag_sample(self, finding, list.sample[i], err);
+    return failed;
+}

@@ -1,0 +1,107 @@
+#include "analysis/map/concordance.h"
+
+#include "base/sizes.h"
+#include "format/genotypes/reader.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Fewer sites or calls than this show nothing. */
+enum { TELLING = 100 };
+/* A VCF with a smaller share of 0/0 among its calls has none but by accident. */
+static const double LEAST_ZEROS = 0.01;
+/* Sites without a variant were left out if under the first share of those expected are there. That
+ * matters if they would be the second share of all sites. */
+static const double LEAST_INVARIANT = 0.05, WEIGHTY_INVARIANT = 0.02;
+/* An allele is rare below this frequency among the members. */
+static const double RARE = 0.25;
+/* Rare alleles are half of the calls that belong to other sites, and most of inverted ones. */
+static const double AS_BY_CHANCE = 0.4, INVERTED = 0.6;
+/* A small, distinct group of members has the rare alleles too, but the axes explain that. Strange
+ * calls leave this many times the members' residual; pseudo-haploid ones leave twice. */
+static const double STRANGE_RESIDUAL = 2.5;
+
+void ep_concordance_add_site(ep_concordance *concordance, const ep_model *model, ep_link link,
+                             const int64_t *counts) {
+    double *sum = concordance->sum;
+    double calls = (double)(counts[EP_CODE_ZERO] + counts[EP_CODE_ONE] + counts[EP_CODE_TWO]);
+    if (calls == 0)
+        return;
+    double found = (double)(counts[EP_CODE_ONE] + 2 * counts[EP_CODE_TWO]) / (2 * calls);
+    double usual = ep_model_row(model, link.marker)[EP_MODEL_MEAN] / 2.0;
+    usual = link.swapped ? 1 - usual : usual;
+    sum[EP_CONCORDANCE_CALLS] += calls;
+    sum[EP_CONCORDANCE_ZEROS] += (double)counts[EP_CODE_ZERO];
+    sum[EP_CONCORDANCE_SITES]++;
+    sum[EP_CONCORDANCE_UNCONFIRMED] += link.lone || link.disputed;
+    sum[EP_CONCORDANCE_INVARIANT] += found == 0 || link.lone;
+    sum[EP_CONCORDANCE_EXPECTED] += pow(1 - usual, 2 * calls);
+    if (usual < RARE || usual > 1 - RARE) {
+        sum[EP_CONCORDANCE_LOPSIDED]++;
+        sum[EP_CONCORDANCE_RARE] += usual < RARE ? found : 1 - found;
+    }
+}
+
+/* An absent site counts as missing although it is mostly 0/0, and calls that are missing for their
+ * alleles move a sample. Most of the members together vary everywhere, as the model's sites were
+ * chosen for that. */
+static int check_invariant_sites(const double *sum, const ep_projection *projection,
+                                 ep_error *err) {
+    const char *path = projection->settings.input.paths[0];
+    double expected = sum[EP_CONCORDANCE_EXPECTED], sites = sum[EP_CONCORDANCE_SITES];
+    bool vcf = strstr(projection->format, "VCF") || strstr(projection->format, "BCF");
+    if (vcf && sum[EP_CONCORDANCE_CALLS] >= TELLING &&
+        sum[EP_CONCORDANCE_ZEROS] < LEAST_ZEROS * sum[EP_CONCORDANCE_CALLS])
+        ep_error_set(err, EP_FAILED, "%s: %s of its %s calls are 0/0", path,
+                     ep_count_text((int64_t)sum[EP_CONCORDANCE_ZEROS]).text,
+                     ep_count_text((int64_t)sum[EP_CONCORDANCE_CALLS]).text);
+    else if (expected >= fmax(TELLING, WEIGHTY_INVARIANT * sites) &&
+             sum[EP_CONCORDANCE_INVARIANT] < LEAST_INVARIANT * expected &&
+             (double)projection->model.markers - sites >= expected / 2 &&
+             2 * projection->samples.count <= projection->model.members)
+        ep_error_set(err, EP_FAILED,
+                     "%s: at %s of its %s matched sites nobody has the alternative allele, where "
+                     "%s such sites are expected",
+                     path, ep_count_text((int64_t)sum[EP_CONCORDANCE_INVARIANT]).text,
+                     ep_count_text((int64_t)sites).text, ep_count_text((int64_t)expected).text);
+    else
+        return 0;
+    ep_error_add(err, ", so it lists only variants, and its samples would be misplaced. Call "
+                      "genotypes at the model's sites (pca --loadings lists them), whether they "
+                      "vary or not");
+    return 1;
+}
+
+/* Where both alleles confirm the pairs, calls like chance may be a distant outgroup's. */
+static int check_rare_alleles(const ep_concordance *concordance, const ep_projection *projection,
+                              ep_error *err) {
+    const double *sum = concordance->sum;
+    double share = sum[EP_CONCORDANCE_RARE] / sum[EP_CONCORDANCE_LOPSIDED];
+    if (sum[EP_CONCORDANCE_LOPSIDED] < TELLING || share <= AS_BY_CHANCE ||
+        concordance->residual <= STRANGE_RESIDUAL * projection->model.scale.noise)
+        return 0;
+    if (share <= INVERTED && 2 * sum[EP_CONCORDANCE_UNCONFIRMED] <= sum[EP_CONCORDANCE_SITES]) {
+        ep_log_note(projection->grid.log,
+                    "Alleles that are rare among the members make up %.0f%% of the calls at their "
+                    "sites, about as by chance. Unless the samples are a distant outgroup, the "
+                    "calls do not belong to the listed markers, and the positions mean nothing.",
+                    100 * share);
+        return 0;
+    }
+    return ep_fail(err,
+                   "%s matches %s poorly: at %s sites where one allele is rare among the members, "
+                   "it makes up %.0f%% of the calls. %s",
+                   projection->settings.input.paths[0], projection->settings.model,
+                   ep_count_text((int64_t)sum[EP_CONCORDANCE_LOPSIDED]).text, 100 * share,
+                   share > INVERTED
+                       ? "The calls seem to count the other allele than the one named. Check "
+                         "the order of the alleles, and the strand of A/T and C/G markers"
+                       : "The markers seem to meet by chance. Check the genome build and the "
+                         "marker IDs");
+}
+
+int ep_concordance_check(const ep_concordance *concordance, const ep_projection *projection,
+                         ep_error *err) {
+    return check_invariant_sites(concordance->sum, projection, err) ||
+           check_rare_alleles(concordance, projection, err);
+}

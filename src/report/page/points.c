@@ -1,0 +1,190 @@
+#include "report/page/points.h"
+
+#include "base/sizes.h"
+#include "report/page/thinning.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_DOTS = 25000, DOT_BYTES = 5000000, MOST_GROUPS = 2000 };
+
+int ep_points_add_map(ep_points *plotted, ep_page *page, const ep_map *map, int64_t markers,
+                      ep_names *groups, ep_error *err) {
+    plotted->dot =
+        ep_grow(&page->pool, plotted->dot, plotted->count + map->count, sizeof *plotted->dot);
+    if (ep_pool_check(&page->pool, err))
+        return 1;
+    for (int64_t i = 0; i < map->count; i++) {
+        const ep_map_entry *entry = &map->entry[i];
+        int64_t group = -1;
+        if (entry->role == EP_ROLE_UNPLACED)
+            continue;
+        if (entry->group && ep_names_intern(groups, entry->group, &group, err))
+            return 1;
+        bool placed = entry->role == EP_ROLE_PLACED;
+        plotted->dot[plotted->count++] =
+            (ep_dot){.fid = entry->fid,
+                     .iid = entry->iid,
+                     .position = {ep_dense_row(map->position, i)},
+                     .detail = placed ? ep_dense_row(map->error, i) : NULL,
+                     .called = (float)entry->called / (float)markers,
+                     .group = (int32_t)group,
+                     .placed = placed};
+        if (placed)
+            plotted->details = plotted->axes;
+    }
+    return 0;
+}
+
+int ep_points_of_table(ep_points *plotted, ep_page *page, const ep_coordinates *table,
+                       const double *position, const double *second, const double *detail,
+                       int64_t width, ep_error *err) {
+    *plotted = (ep_points){.dot = ep_alloc(&page->pool, table->samples.count, sizeof *plotted->dot),
+                           .maps = second ? 2 : 1,
+                           .distinct_maps = 1,
+                           .axes = ep_min(table->axes, EP_PAGE_AXES),
+                           .details = width};
+    if (ep_pool_check(&page->pool, err))
+        return 1;
+    for (int64_t i = 0; i < table->samples.count; i++) {
+        int64_t row = i * table->axes;
+        if (!isnan(position[row]))
+            plotted->dot[plotted->count++] =
+                (ep_dot){.fid = table->samples.fid.at[i],
+                         .iid = table->samples.iid.at[i],
+                         .position = {position + row, second ? second + row : NULL},
+                         .detail = detail ? detail + i * width : NULL,
+                         .called = NAN,
+                         .group = table->group[i]};
+    }
+    return 0;
+}
+
+typedef struct {
+    int64_t source, size, members;
+} tally;
+
+static int larger_first(const void *left, const void *right) {
+    const tally *a = left, *b = right;
+    if (a->size != b->size)
+        return a->size > b->size ? -1 : 1;
+    return a->source < b->source ? -1 : 1;
+}
+
+static json_t *group_entry(const char *name, bool named, tally counts) {
+    return json_pack("{so sb sI sI}", "name", ep_json_text(name), "named", named, "size",
+                     (json_int_t)counts.size, "members", (json_int_t)counts.members);
+}
+
+/* Lists the groups from the largest down, and gives the dots the page's numbers for them. */
+static int publish_groups(ep_points *plotted, ep_page *page, const ep_names *names, ep_error *err) {
+    tally *counts = ep_alloc(&page->pool, names->count + 1, sizeof *counts), others = {0};
+    plotted->source = ep_alloc(&page->pool, MOST_GROUPS, sizeof *plotted->source);
+    plotted->page_group = ep_alloc(&page->pool, names->count, sizeof *plotted->page_group);
+    if (ep_pool_check(&page->pool, err))
+        return 1;
+    for (int64_t g = 0; g < names->count; g++)
+        counts[g].source = g;
+    for (const ep_dot *dot = plotted->dot; dot < plotted->dot + plotted->count; dot++) {
+        tally *own = &counts[dot->group < 0 ? names->count : dot->group];
+        own->size++;
+        own->members += !dot->placed;
+    }
+    qsort(counts, names->count, sizeof *counts, larger_first);
+    json_t *list = json_array();
+    for (int64_t g = 0; g < names->count; g++) {
+        int64_t source = counts[g].source;
+        plotted->page_group[source] = (int32_t)plotted->listed;
+        if (g < MOST_GROUPS && counts[g].size > 0) {
+            plotted->source[plotted->listed++] = source;
+            json_array_append_new(list, group_entry(names->at[source], true, counts[g]));
+        } else {
+            others.size += counts[g].size;
+            others.members += counts[g].members;
+        }
+    }
+    json_array_append_new(list, group_entry("(other groups)", false, others));
+    json_array_append_new(list, group_entry(plotted->listed ? "(no group)" : "All samples", false,
+                                            counts[names->count]));
+    ep_page_set(page, "groups", list);
+    for (ep_dot *dot = plotted->dot; dot < plotted->dot + plotted->count; dot++)
+        dot->group =
+            dot->group < 0 ? (int32_t)plotted->listed + 1 : plotted->page_group[dot->group];
+    return 0;
+}
+
+/* Empty where the family ID adds nothing. */
+static const char *family_of(const ep_dot *dot) {
+    return strcmp(dot->fid, "0") == 0 || strcmp(dot->fid, dot->iid) == 0 ? "" : dot->fid;
+}
+
+static int64_t room_for_dots(const ep_points *plotted) {
+    double letters = 0, columns = (double)(plotted->maps * plotted->axes + plotted->details + 1);
+    for (const ep_dot *dot = plotted->dot; dot < plotted->dot + plotted->count; dot++)
+        letters += (double)(strlen(family_of(dot)) + strlen(dot->iid));
+    double each = letters / (double)ep_max(plotted->count, 1) + 13 + columns * 8 / 3;
+    return ep_min(MOST_DOTS, (int64_t)(DOT_BYTES / each));
+}
+
+static json_t *list_samples(const ep_points *plotted, int64_t total) {
+    EP_SCOPED ep_pool scratch = {0};
+    char *placed = ep_alloc(&scratch, plotted->count + 1, 1);
+    char *outlier = ep_alloc(&scratch, plotted->count + 1, 1);
+    double *called = ep_alloc(&scratch, plotted->count, sizeof *called);
+    if (!placed || !outlier || !called)
+        return NULL;
+    json_t *fid = json_array(), *iid = json_array(), *group = json_array();
+    for (int64_t i = 0; i < plotted->count; i++) {
+        const ep_dot *dot = &plotted->dot[i];
+        json_array_append_new(fid, ep_json_text(family_of(dot)));
+        json_array_append_new(iid, ep_json_text(dot->iid));
+        json_array_append_new(group, json_integer(dot->group));
+        placed[i] = dot->placed ? '1' : '0';
+        outlier[i] = dot->outlier ? '1' : '0';
+        called[i] = dot->called;
+    }
+    return json_pack("{sI so so so ss ss so}", "total", (json_int_t)total, "fid", fid, "iid", iid,
+                     "group", group, "placed", placed, "outlier", outlier, "called",
+                     ep_page_column(called, plotted->count));
+}
+
+int ep_points_publish(ep_points *plotted, ep_page *page, const ep_names *groups, ep_error *err) {
+    int64_t total = plotted->count;
+    if (publish_groups(plotted, page, groups, err) ||
+        ep_points_thin(plotted, room_for_dots(plotted), err))
+        return 1;
+    ep_page_set(page, "samples", list_samples(plotted, total));
+    return 0;
+}
+
+/* A `map` of -1 stands for the details. */
+static json_t *columns_of(const ep_points *plotted, int map, int64_t width, const double *sign) {
+    EP_SCOPED ep_pool scratch = {0};
+    double *values = ep_alloc(&scratch, plotted->count, sizeof *values);
+    json_t *columns = values ? json_array() : NULL;
+    for (int64_t a = 0; columns && a < width; a++) {
+        for (int64_t i = 0; i < plotted->count; i++) {
+            const double *row = map < 0 ? plotted->dot[i].detail : plotted->dot[i].position[map];
+            values[i] = row ? row[a] * (sign ? sign[a] : 1) : NAN;
+        }
+        json_array_append_new(columns, ep_page_column(values, plotted->count));
+    }
+    return columns;
+}
+
+json_t *ep_points_positions(const ep_points *plotted, int map, const double *sign) {
+    return columns_of(plotted, map, plotted->axes, sign);
+}
+
+json_t *ep_points_details(const ep_points *plotted) {
+    return columns_of(plotted, -1, plotted->details, NULL);
+}
+
+json_t *ep_points_group_rows(const ep_points *plotted, const double *rows, int64_t stride,
+                             int64_t width) {
+    json_t *array = json_array();
+    for (int64_t g = 0; g < plotted->listed; g++)
+        json_array_append_new(array, ep_page_numbers(rows + plotted->source[g] * stride, width));
+    return array;
+}
