@@ -9,12 +9,17 @@ typedef enum { EP_SPECIES_AUTO, EP_SPECIES_HUMAN, EP_SPECIES_OTHER } ep_species;
 /* What the lines of a text matrix are. */
 typedef enum { EP_ROWS_AUTO, EP_ROWS_SAMPLES, EP_ROWS_MARKERS } ep_matrix_rows;
 
+/* Which field of a VCF gives the calls. */
+typedef enum { EP_FIELD_AUTO, EP_FIELD_GT, EP_FIELD_DS, EP_FIELD_PL } ep_call_field;
+
 /* All borrowed. Zero is the default of every field but the paths. */
 typedef struct {
     const char *const *paths; /* files or fileset prefixes with the same samples, in marker order */
     int path_count;
     ep_species species;
+    ep_call_field calls;
     ep_matrix_rows matrix_rows;
+    const char *coding; /* what the numbers of a text matrix mean, or NULL if they must show it */
     const char *sample_names, *marker_names; /* files that name the lines of a bare text matrix */
     const char *labels; /* the --groups file; names a bare matrix's samples, if nothing else does */
     bool keep_filtered; /* use the sites of a VCF or .pvar that failed a FILTER */

@@ -26,6 +26,8 @@ int ep_session_input(ep_session *session, ep_input *input, ep_error *err) {
     *input = (ep_input){.paths = session->paths.at,
                         .path_count = ep_int(session->paths.count),
                         .species = options->species,
+                        .calls = options->calls,
+                        .coding = options->coding,
                         .matrix_rows = options->matrix_rows,
                         .sample_names = options->sample_names,
                         .marker_names = options->marker_names,

@@ -105,6 +105,11 @@ const ep_option ep_option_table[] = {
      "use the sites of a VCF or .pvar that failed a FILTER"},
     {"species", GENOTYPES, IS(CHOICE, species), "auto|human|other", .help =
      "in human data, chromosomes 23 to 26 are X, Y, XY and MT", .initial = "auto"},
+    {"calls", GENOTYPES, IS(CHOICE, calls), "auto|GT|DS|PL", .help =
+     "the field of a VCF to read: hard calls, dosages or likelihoods; auto takes the first of "
+     "these that the file has", .initial = "auto"},
+    {"coding", GENOTYPES, IS(TEXT, coding), "NAME", .help =
+     "what the numbers of a text matrix mean, where the file leaves that in doubt"},
     {"matrix-rows", GENOTYPES, IS(CHOICE, matrix_rows), "auto|samples|markers", .help =
      "what the lines of a text matrix are", .initial = "auto"},
     {"sample-names", GENOTYPES, IS(INPUT, sample_names), "FILE", .help =
@@ -134,6 +139,16 @@ const ep_option ep_option_table[] = {
     {"admixed", EP_SIMULATE, IS(INTEGER, admixed), "N", .help =
      "further people, each a random mix of the first two groups",
      .initial = "0", .least = 0, .most = 1e9},
+    {"ld-block", EP_SIMULATE, IS(INTEGER, ld_block), "N", .help =
+     "markers in each block of linkage disequilibrium", .initial = "1", .least = 1, .most = 1e6},
+    {"relatives", EP_SIMULATE, IS(INTEGER, relatives), "N", .help =
+     "further people, each a child of people in the groups",
+     .initial = "0", .least = 0, .most = 1e9},
+    {"arrays", EP_SIMULATE, IS(INTEGER, arrays), "N", .help =
+     "genotyping arrays that the people are spread over, each lacking other markers",
+     .initial = "1", .least = 1, .most = 100},
+    {"inversion", EP_SIMULATE, IS(INTEGER, inversion), "N", .help =
+     "markers in one region that follow an inversion", .initial = "0", .least = 0, .most = 1e9},
     {"missing", EP_SIMULATE, IS(REAL, missing), "X", .help = "the share of missing calls",
      .initial = "0.005", .least = 0, .most = 1},
     {"min-frequency", EP_SIMULATE, IS(REAL, min_frequency), "X", .help =

@@ -13,7 +13,8 @@ enum {
     EP_ANCESTRY = 1 << 4,
     EP_SIMULATE = 1 << 5,
     EP_PLAN = 1 << 6,
-    EP_ALL_COMMANDS = (1 << 7) - 1
+    EP_ASSIGN = 1 << 7,
+    EP_ALL_COMMANDS = (1 << 8) - 1
 };
 
 typedef struct {
@@ -26,8 +27,8 @@ typedef struct {
     ep_names inputs;
     const char *out, *config;
 
-    int species, matrix_rows;
-    const char *sample_names, *marker_names;
+    int species, calls, matrix_rows;
+    const char *coding, *sample_names, *marker_names;
     bool keep_filtered;
 
     const char *keep, *remove, *extract, *exclude, *exclude_regions, *chromosomes, *prune_window;
@@ -49,6 +50,7 @@ typedef struct {
 
     int64_t samples, markers, populations, continents, admixed, seed;
     const char *sizes, *fst, *continent_fst;
+    int64_t ld_block, relatives, arrays, inversion;
     double size_ratio, missing, min_frequency;
 
     int analysis;
