@@ -44,5 +44,5 @@ dist:
 	@mkdir -p $(BUILD)
 	@tar --create --gzip --file $(TARBALL) --sort=name --owner=0 --group=0 --numeric-owner \
 		--exclude=__pycache__ --exclude=.pytest_cache --transform 's|^|evenpca-$(VERSION)/|S' \
-		$(DISTRIBUTED)
+		$(DISTRIBUTED) $(if $(BUNDLE_TO_BUILD),--directory $(BUILD) $(BUNDLE))
 	@echo "wrote $(TARBALL)"

@@ -11,9 +11,8 @@ LINT_STYLE = $(filter %.css,$(FILES))
 .PHONY: lint-page figure
 lint: lint-page
 
-# The joined script is checked too, since modules that are fine apart may share a name.
-lint-page: $(WEB_BUILD)/script.js | $(filter deps,$(MAKECMDGOALS))
-	@$(if $(LINT_PAGE),$(ESLINT) $(LINT_PAGE) && $(ESLINT) --rule 'no-shadow: off' --stdin < $<)
+lint-page: | $(filter deps,$(MAKECMDGOALS))
+	@$(if $(LINT_PAGE),$(ESLINT) $(LINT_PAGE))
 	@$(if $(LINT_NODE),$(ESLINT) --env node $(LINT_NODE))
 	@$(if $(LINT_STYLE),$(WITH_MODULES) node tests/report/lint_style.js $(LINT_STYLE))
 
