@@ -24,6 +24,13 @@ int ep_tsv_open(ep_tsv *tsv, ep_output *output, const char *suffix, const char *
     return 0;
 }
 
+int ep_tsv_open_plain(ep_tsv *tsv, ep_output *output, const char *suffix, const char *columns,
+                      ep_error *err) {
+    int failed = ep_tsv_open(tsv, output, suffix, columns, err);
+    tsv->plain = true;
+    return failed;
+}
+
 void ep_tsv_series(ep_tsv *tsv, const char *stem, int count) {
     for (int i = 1; i <= count; i++)
         fprintf(cell(tsv), "%s%d", stem, i);
@@ -37,8 +44,12 @@ static bool looks_like_formula(const char *text) {
     return text[1] != '\0' && *end != '\0';
 }
 
-void ep_tsv_text(ep_tsv *tsv, const char *text) {
-    FILE *stream = cell(tsv);
+static void put_plain(FILE *stream, const char *text) {
+    for (; *text; text++)
+        putc_unlocked(strchr("\t\r\n", *text) ? '_' : *text, stream);
+}
+
+static void put_for_spreadsheet(FILE *stream, const char *text) {
     bool quoted = strpbrk(text, "\"\t\r\n");
     if (quoted)
         putc_unlocked('"', stream);
@@ -51,6 +62,10 @@ void ep_tsv_text(ep_tsv *tsv, const char *text) {
     }
     if (quoted)
         putc_unlocked('"', stream);
+}
+
+void ep_tsv_text(ep_tsv *tsv, const char *text) {
+    (tsv->plain ? put_plain : put_for_spreadsheet)(cell(tsv), text);
 }
 
 void ep_tsv_integer(ep_tsv *tsv, int64_t value) {
