@@ -7,6 +7,26 @@
 #include <math.h>
 #include <string.h>
 
+/* A gamete takes each segment of a chromosome from either of the parent's haplotypes, which gives
+ * two crossovers on average. None falls within an LD block or the inversion. */
+enum { CHROMOSOMES = 22, SEGMENTS = 5, INVERSION_SEGMENT = CHROMOSOMES * SEGMENTS };
+/* The share of a haplotype's alleles that are independent of its LD block. */
+static const double FRESH = 0.1;
+
+/* Each has streams of its own, so that one option changes nothing that another draws. */
+typedef enum { SITES = 1, BLOCKS, MEIOSES, PARENTS, ARRAYS, KARYOTYPES } purpose;
+
+/* Seeds are below 2^53. */
+static ep_random stream(const ep_simulation *simulation, purpose use, int64_t number) {
+    return ep_random_stream(simulation->seed | (uint64_t)use << 56, (uint64_t)number);
+}
+
+/* What a stream gives after n draws. */
+static inline uint64_t nth_bits(ep_random random, int64_t n) {
+    random.state += (uint64_t)n * 0x9e3779b97f4a7c15;
+    return ep_random_bits(&random);
+}
+
 void ep_falling_sizes(int64_t total, double ratio, int64_t groups, int64_t *size) {
     /* From the smallest group up, so that the largest takes up the rounding. */
     double parts = 0;
@@ -23,16 +43,36 @@ void ep_falling_sizes(int64_t total, double ratio, int64_t groups, int64_t *size
 }
 
 int64_t ep_simulation_samples(const ep_simulation *simulation) {
-    int64_t samples = simulation->admixed;
+    int64_t samples = simulation->admixed + simulation->children;
     for (int64_t g = 0; g < simulation->groups; g++)
         samples += simulation->size[g];
     return samples;
+}
+
+int64_t ep_simulation_chromosome_length(const ep_simulation *simulation) {
+    return ep_ceil_div(simulation->markers, CHROMOSOMES);
 }
 
 /* People take the streams from the top, markers those from the bottom. */
 double ep_simulation_share(const ep_simulation *simulation, int64_t person) {
     ep_random random = ep_random_stream(simulation->seed, ~(uint64_t)person);
     return ep_random_uniform(&random);
+}
+
+ep_simulated_child ep_simulation_child(const ep_simulation *simulation, int64_t child) {
+    ep_random random = stream(simulation, PARENTS, child);
+    int64_t people = ep_simulation_samples(simulation) - simulation->admixed - simulation->children;
+    int64_t parent = ep_random_below(&random, people), group = 0, first = 0;
+    while (first + simulation->size[group] <= parent)
+        first += simulation->size[group++];
+    int64_t size = simulation->size[group];
+    int64_t further = 1 + ep_random_below(&random, ep_max(1, size - 1));
+    return (ep_simulated_child){group, {parent, first + (parent - first + further) % size}};
+}
+
+int64_t ep_simulation_array(const ep_simulation *simulation, int64_t sample) {
+    ep_random random = stream(simulation, ARRAYS, sample);
+    return ep_random_below(&random, simulation->arrays);
 }
 
 static double normal(ep_random *random) {
@@ -61,22 +101,114 @@ static double drift(ep_random *random, double p, double fst) {
     return 1 / (1 + exp(other - counted));
 }
 
-/* Limits on 32 random bits. */
+/* What all samples' calls at one marker have in common. A haplotype pair is two bits. */
 typedef struct {
-    uint64_t missing, two, one;
-} odds;
+    const ep_simulation *simulation;
+    ep_random calls;   /* a number for each sample */
+    ep_random block;   /* likewise, and shared by the markers of an LD block */
+    ep_random meioses; /* likewise, and shared by the markers that are inherited together */
+    uint32_t mirror;   /* all ones where the counted allele goes with the block's other one */
+    bool in_inversion;
+    double inverted_sign; /* whether the counted allele is commoner or rarer when inverted */
+    int64_t lacking_array;
+} site;
 
-static odds odds_of(double p, double missing) {
-    return (odds){(uint64_t)(0x1p32 * missing), (uint64_t)(0x1p32 * p * p),
-                  (uint64_t)(0x1p32 * p * (2 - p))};
+static site site_at(const ep_simulation *simulation, int64_t marker, ep_random calls) {
+    int64_t length = ep_simulation_chromosome_length(simulation), position = marker % length;
+    int64_t block = position / simulation->ld_block * simulation->ld_block;
+    int64_t into_inversion = marker - (length - simulation->inversion) / 2;
+    bool in_inversion = into_inversion >= 0 && into_inversion < simulation->inversion;
+    int64_t segment = marker / length * SEGMENTS + block * SEGMENTS / length;
+    ep_random own = stream(simulation, SITES, marker);
+    uint64_t coins = ep_random_bits(&own);
+    return (site){simulation,
+                  calls,
+                  stream(simulation, BLOCKS, marker - position + block),
+                  stream(simulation, MEIOSES, in_inversion ? INVERSION_SEGMENT : segment),
+                  coins & 1 ? UINT32_MAX : 0,
+                  in_inversion,
+                  coins & 2 ? 1 : -1,
+                  ep_random_below(&own, simulation->arrays + 1)};
 }
 
-static void draw_call(ep_random *random, odds below, uint8_t *record, int64_t sample) {
-    static const uint8_t code_of[] = {EP_CODE_ZERO, EP_CODE_ONE, EP_CODE_TWO};
-    uint64_t bits = ep_random_bits(random), low = bits & UINT32_MAX;
-    uint8_t code = code_of[(low < below.two) + (low < below.one)];
-    code = bits >> 32 < below.missing ? EP_CODE_MISSING : code;
-    record[sample / 4] |= (uint8_t)(code << 2 * (sample % 4));
+static unsigned gametes(const unsigned parent[2], uint64_t coins) {
+    return (parent[0] >> (coins & 1) & 1) | (parent[1] >> (coins >> 1 & 1) & 1) << 1;
+}
+
+static unsigned founder_arrangements(const ep_simulation *simulation, int64_t sample) {
+    return nth_bits(stream(simulation, KARYOTYPES, 0), sample) & 3;
+}
+
+int ep_simulation_karyotype(const ep_simulation *simulation, int64_t sample) {
+    int64_t child = sample - (ep_simulation_samples(simulation) - simulation->children);
+    if (child < 0)
+        return __builtin_popcount(founder_arrangements(simulation, sample));
+    ep_simulated_child family = ep_simulation_child(simulation, child);
+    unsigned parent[] = {founder_arrangements(simulation, family.parent[0]),
+                         founder_arrangements(simulation, family.parent[1])};
+    return __builtin_popcount(
+        gametes(parent, nth_bits(stream(simulation, MEIOSES, INVERSION_SEGMENT), sample)));
+}
+
+/* A haplotype has one quantile for a whole block, and the counted allele wherever that is below the
+ * frequency, but for a share of markers where it draws afresh. So frequencies are kept exactly. */
+static inline unsigned linked_allele(uint32_t own, uint32_t quantile, double p) {
+    double fresh = FRESH * 0x1p16;
+    return ((double)own < fresh * p) | (((double)own >= fresh) & ((double)quantile < 0x1p32 * p));
+}
+
+/* The low half of a sample's number decides its alleles, and the high half whether it is called. */
+__attribute__((always_inline)) static inline unsigned founder_haplotypes(const site *at,
+                                                                         int64_t sample, double p) {
+    const ep_simulation *simulation = at->simulation;
+    uint64_t bits = nth_bits(at->calls, sample), low = bits & UINT32_MAX;
+    if (simulation->ld_block == 1 && !at->in_inversion) {
+        unsigned copies =
+            (low < (uint64_t)(0x1p32 * p * p)) + (low < (uint64_t)(0x1p32 * p * (2 - p)));
+        return copies + (copies == 2) + (copies & (unsigned)(bits >> 32) & 1);
+    }
+    double first = p, second = p;
+    if (at->in_inversion) {
+        unsigned inverted = founder_arrangements(simulation, sample);
+        double shift = at->inverted_sign * p * (1 - p);
+        first += inverted & 1 ? shift : -shift;
+        second += inverted & 2 ? shift : -shift;
+    }
+    uint64_t quantiles = nth_bits(at->block, sample);
+    return linked_allele(low & UINT16_MAX, (uint32_t)quantiles ^ at->mirror, first) |
+           linked_allele((uint32_t)(low >> 16), (uint32_t)(quantiles >> 32) ^ at->mirror, second)
+               << 1;
+}
+
+static inline void write_call(const site *at, int64_t sample, unsigned haplotypes,
+                              uint8_t *record) {
+    static const uint8_t code_of[] = {EP_CODE_ZERO, EP_CODE_ONE, EP_CODE_ONE, EP_CODE_TWO};
+    const ep_simulation *simulation = at->simulation;
+    bool missing =
+        nth_bits(at->calls, sample) >> 32 < (uint64_t)(0x1p32 * simulation->missing) ||
+        (simulation->arrays > 1 && ep_simulation_array(simulation, sample) == at->lacking_array);
+    uint8_t code = missing ? EP_CODE_MISSING : code_of[haplotypes];
+    record[sample >> 2] |= (uint8_t)(code << 2 * (sample & 3));
+}
+
+static void draw_calls(const site *at, const double *frequency, uint8_t *restrict record) {
+    const ep_simulation *simulation = at->simulation;
+    memset(record, 0, ep_ceil_div(ep_simulation_samples(simulation), 4));
+    int64_t sample = 0;
+    for (int64_t g = 0; g < simulation->groups; g++)
+        for (int64_t end = sample + simulation->size[g]; sample < end; sample++)
+            write_call(at, sample, founder_haplotypes(at, sample, frequency[g]), record);
+    for (int64_t person = 0; person < simulation->admixed; person++, sample++) {
+        double share = ep_simulation_share(simulation, person);
+        double p = share * frequency[0] + (1 - share) * frequency[1];
+        write_call(at, sample, founder_haplotypes(at, sample, p), record);
+    }
+    for (int64_t child = 0; child < simulation->children; child++, sample++) {
+        ep_simulated_child family = ep_simulation_child(simulation, child);
+        unsigned parent[] = {founder_haplotypes(at, family.parent[0], frequency[family.group]),
+                             founder_haplotypes(at, family.parent[1], frequency[family.group])};
+        write_call(at, sample, gametes(parent, nth_bits(at->meioses, sample)), record);
+    }
 }
 
 void ep_simulate_marker(const ep_simulation *simulation, int64_t marker, double *frequency,
@@ -89,19 +221,8 @@ void ep_simulate_marker(const ep_simulation *simulation, int64_t marker, double 
     for (int64_t g = 0; g < simulation->groups; g++)
         frequency[g] =
             drift(&random, continent[g % simulation->continents], simulation->group_fst[g]);
-    if (!record)
-        return;
-
-    memset(record, 0, ep_ceil_div(ep_simulation_samples(simulation), 4));
-    int64_t sample = 0;
-    for (int64_t g = 0; g < simulation->groups; g++) {
-        odds below = odds_of(frequency[g], simulation->missing);
-        for (int64_t end = sample + simulation->size[g]; sample < end; sample++)
-            draw_call(&random, below, record, sample);
-    }
-    for (int64_t person = 0; person < simulation->admixed; person++) {
-        double share = ep_simulation_share(simulation, person);
-        double p = share * frequency[0] + (1 - share) * frequency[1];
-        draw_call(&random, odds_of(p, simulation->missing), record, sample++);
+    if (record) {
+        site at = site_at(simulation, marker, random);
+        draw_calls(&at, frequency, record);
     }
 }

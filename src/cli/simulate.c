@@ -83,11 +83,22 @@ static int describe(const ep_options *options, ep_pool *pool, ep_simulation *sim
                                   .group_fst = group_fst,
                                   .continent_fst = continent_fst,
                                   .admixed = options->admixed,
+                                  .children = options->relatives,
+                                  .markers = options->markers,
+                                  .ld_block = options->ld_block,
+                                  .arrays = options->arrays,
+                                  .inversion = options->inversion,
                                   .missing = options->missing,
                                   .min_frequency = options->min_frequency,
                                   .seed = (uint64_t)options->seed};
     if (options->admixed > 0 && groups < 2)
         return ep_wrong_call(err, "--admixed needs two groups to mix");
+    int64_t length = ep_simulation_chromosome_length(simulation);
+    if (options->inversion > length)
+        return ep_wrong_call(err,
+                             "--inversion: a chromosome has only %s markers. Lower it, or raise "
+                             "--markers",
+                             ep_count_text(length).text);
     return ep_pool_check(pool, err) || read_sizes(options, groups, group_fst, size, err) ||
            read_fst("--fst", options->fst, groups, group_fst, err) ||
            (continents > 1 &&
@@ -118,7 +129,7 @@ static int run(ep_session *session, ep_error *err) {
     int failed = describe(options, &session->pool, &simulation, err) ||
                  (session->is_root && spare_real_data(session, err));
     if (ep_comm_agree(&session->world, failed, err) ||
-        ep_write_simulation(&session->output, &simulation, options->markers, &session->world, err))
+        ep_write_simulation(&session->output, &simulation, &session->world, err))
         return 1;
     int64_t samples = ep_simulation_samples(&simulation);
     json_object_set_new(session->record, "counts",
@@ -129,6 +140,9 @@ static int run(ep_session *session, ep_error *err) {
             ep_count_text(samples).text, ep_count_text(options->markers).text,
             ep_count_text(simulation.groups).text, ep_plural(simulation.groups),
             ep_count_text(simulation.admixed).text);
+    if (simulation.children > 0)
+        fprintf(session->summary, "Children of people in the groups: %s.\n",
+                ep_count_text(simulation.children).text);
     return 0;
 }
 
@@ -138,7 +152,8 @@ const ep_command ep_command_simulate = {
     .purpose = "make a cohort of unequal groups, with the truth beside it",
     .usage = "--out PREFIX [options]",
     .details = "Writes a PLINK fileset of groups that drifted apart on a tree, their labels, and\n"
-               "the true ancestry and allele frequencies.\n\n"
+               "the true ancestry and allele frequencies. It can add the flaws of raw data: LD,\n"
+               "relatives, merged arrays and an inversion.\n\n"
                "Example: evenpca simulate --sizes 360,40 --continents 1 --fst 0.01 --out sim",
     .outputs = (const char *const[]){".bed", ".bim", ".fam", ".groups.tsv", ".truth.tsv",
                                      ".frequencies.tsv", ".run.json", NULL},

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { CHROMOSOMES = 22, SPACING = 5000, ROUND_BYTES = 16 << 20 };
+enum { SPACING = 5000, ROUND_BYTES = 16 << 20 };
 
 /* The three files with a line or record per marker. */
 typedef struct {
@@ -23,31 +23,70 @@ static ep_short_text group_name(const ep_simulation *simulation, int64_t g) {
     return name;
 }
 
-static int write_samples(ep_output *output, const ep_simulation *simulation, ep_error *err) {
+/* A flaw has columns in the truth only if it was asked for. */
+static void name_flaws(ep_tsv *truth, const ep_simulation *simulation) {
+    ep_tsv_series(truth, "parent", simulation->children > 0 ? 2 : 0);
+    if (simulation->arrays > 1)
+        ep_tsv_text(truth, "array");
+    if (simulation->inversion > 0)
+        ep_tsv_text(truth, "karyotype");
+    ep_tsv_end_row(truth);
+}
+
+static void write_flaws(FILE *truth, const ep_simulation *simulation, int64_t sample,
+                        const int64_t *parent) {
+    if (parent)
+        fprintf(truth, "\tS%" PRId64 "\tS%" PRId64, parent[0] + 1, parent[1] + 1);
+    else if (simulation->children > 0)
+        fputs("\tNA\tNA", truth);
+    if (simulation->arrays > 1)
+        fprintf(truth, "\tArray%" PRId64, ep_simulation_array(simulation, sample) + 1);
+    if (simulation->inversion > 0)
+        fprintf(truth, "\t%d", ep_simulation_karyotype(simulation, sample));
+    fputc('\n', truth);
+}
+
+/* The three files with a line per sample. */
+typedef struct {
     FILE *fam;
     ep_tsv groups, truth;
-    if (ep_output_open(output, ".fam", &fam, err) ||
-        ep_tsv_open(&groups, output, ".groups.tsv", "IID group\n", err) ||
-        ep_tsv_open(&truth, output, ".truth.tsv",
-                    "IID group continent continent_fst group_fst share_Pop1 share_Pop2\n", err))
+    int64_t written;
+} sample_files;
+
+/* `share` is for the admixed, and `parent` is NULL but for children. */
+static void write_sample(sample_files *files, const ep_simulation *simulation, int64_t g,
+                         double share, const int64_t *parent) {
+    FILE *truth = files->truth.stream;
+    ep_short_text name = group_name(simulation, g);
+    int64_t continent = g % simulation->continents, number = ++files->written;
+    fprintf(files->fam, "%s\tS%" PRId64 "\t0\t0\t0\t-9\n", name.text, number);
+    fprintf(files->groups.stream, "S%" PRId64 "\t%s\n", number, name.text);
+    fprintf(truth, "S%" PRId64 "\t%s\t", number, name.text);
+    if (g == simulation->groups)
+        fprintf(truth, "NA\tNA\tNA\t%.9g\t%.9g", share, 1 - share);
+    else
+        fprintf(truth, "%" PRId64 "\t%.9g\t%.9g\t%d\t%d", continent + 1,
+                simulation->continent_fst[continent], simulation->group_fst[g], g == 0, g == 1);
+    write_flaws(truth, simulation, number - 1, parent);
+}
+
+static int write_samples(ep_output *output, const ep_simulation *simulation, ep_error *err) {
+    sample_files files = {0};
+    if (ep_output_open(output, ".fam", &files.fam, err) ||
+        ep_tsv_open(&files.groups, output, ".groups.tsv", "IID group\n", err) ||
+        ep_tsv_open(&files.truth, output, ".truth.tsv",
+                    "IID group continent continent_fst group_fst share_Pop1 share_Pop2", err))
         return 1;
-    for (int64_t g = 0, sample = 1; g <= simulation->groups; g++) {
-        bool mixed = g == simulation->groups;
-        ep_short_text name = group_name(simulation, g);
-        int64_t continent = g % simulation->continents;
-        for (int64_t i = 0; i < (mixed ? simulation->admixed : simulation->size[g]);
-             i++, sample++) {
-            fprintf(fam, "%s\tS%" PRId64 "\t0\t0\t0\t-9\n", name.text, sample);
-            fprintf(groups.stream, "S%" PRId64 "\t%s\n", sample, name.text);
-            fprintf(truth.stream, "S%" PRId64 "\t%s\t", sample, name.text);
-            double share = ep_simulation_share(simulation, i);
-            if (mixed)
-                fprintf(truth.stream, "NA\tNA\tNA\t%.9g\t%.9g\n", share, 1 - share);
-            else
-                fprintf(truth.stream, "%" PRId64 "\t%.9g\t%.9g\t%d\t%d\n", continent + 1,
-                        simulation->continent_fst[continent], simulation->group_fst[g], g == 0,
-                        g == 1);
-        }
+    name_flaws(&files.truth, simulation);
+    for (int64_t g = 0; g < simulation->groups; g++)
+        for (int64_t i = 0; i < simulation->size[g]; i++)
+            write_sample(&files, simulation, g, 0, NULL);
+    for (int64_t i = 0; i < simulation->admixed; i++)
+        write_sample(&files, simulation, simulation->groups, ep_simulation_share(simulation, i),
+                     NULL);
+    for (int64_t i = 0; i < simulation->children; i++) {
+        ep_simulated_child child = ep_simulation_child(simulation, i);
+        write_sample(&files, simulation, child.group, 0, child.parent);
     }
     return 0;
 }
@@ -64,23 +103,24 @@ static int open_marker_files(ep_output *output, const ep_simulation *simulation,
     return 0;
 }
 
-static void write_marker(marker_files *files, int64_t marker, int64_t markers,
-                         const double *frequency, int64_t groups) {
-    int64_t per_chromosome = ep_ceil_div(markers, CHROMOSOMES);
+static void write_marker(marker_files *files, const ep_simulation *simulation, int64_t marker,
+                         const double *frequency) {
+    int64_t per_chromosome = ep_simulation_chromosome_length(simulation);
     int64_t spacing = ep_min(SPACING, INT32_MAX / per_chromosome);
     char id[32];
     snprintf(id, sizeof id, "M%" PRId64, marker + 1);
     fprintf(files->bim, "%" PRId64 "\t%s\t0\t%" PRId64 "\tA\tG\n", marker / per_chromosome + 1, id,
             (marker % per_chromosome + 1) * spacing);
     ep_tsv_text(&files->frequencies, id);
-    ep_tsv_numbers(&files->frequencies, frequency, groups);
+    ep_tsv_numbers(&files->frequencies, frequency, simulation->groups);
     ep_tsv_end_row(&files->frequencies);
 }
 
-int ep_write_simulation(ep_output *output, const ep_simulation *simulation, int64_t markers,
-                        const ep_comm *comm, ep_error *err) {
+int ep_write_simulation(ep_output *output, const ep_simulation *simulation, const ep_comm *comm,
+                        ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
     bool root = comm->rank == 0;
+    int64_t markers = simulation->markers;
     /* A marker travels as doubles: its frequencies, then the bytes of its record. */
     int64_t bytes = ep_ceil_div(ep_simulation_samples(simulation), 4);
     int64_t frequencies = simulation->groups + simulation->continents;
@@ -108,7 +148,7 @@ int ep_write_simulation(ep_output *output, const ep_simulation *simulation, int6
         failed = ep_comm_gatherv(comm, mine, place, drawn, width, round, err);
         double started = ep_now();
         for (int64_t i = 0; root && !failed && i < count; i++) {
-            write_marker(&files, first + i, markers, round + i * width, simulation->groups);
+            write_marker(&files, simulation, first + i, round + i * width);
             if (fwrite(round + i * width + frequencies, bytes, 1, files.bed) != 1)
                 failed =
                     ep_fail(err, "%s.bed: cannot write it: %s", output->prefix, strerror(errno));

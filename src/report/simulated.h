@@ -8,6 +8,6 @@
 
 /* Collective. Ranks and threads draw the markers in turns, and rank 0 streams them to disk. */
 EP_CHECKED int ep_write_simulation(ep_output *output, const ep_simulation *simulation,
-                                   int64_t markers, const ep_comm *comm, ep_error *err);
+                                   const ep_comm *comm, ep_error *err);
 
 #endif
