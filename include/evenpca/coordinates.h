@@ -8,7 +8,7 @@
 /* All borrowed. */
 typedef struct {
     const char *path;
-    const char *axes;         /* such as "1,2" or "1-4" */
+    const char *axes;         /* such as "1,2" or "1-4"; NULL for those above noise */
     const char *groups;       /* a label file, or NULL for the table's own groups */
     const char *group_column; /* of the label file, or else of the table; may be NULL */
 } ep_coordinates_source;
@@ -17,6 +17,7 @@ typedef struct {
     int number;        /* 1 for PC1 */
     double variance;   /* of its coordinates, over the placed samples */
     double eigenvalue; /* NAN unless the table is an .evec, or an .eigenvec with its .eigenval */
+    bool is_noise;     /* the fit found that it is not above noise */
 } ep_table_axis;
 
 typedef struct {
@@ -30,7 +31,10 @@ typedef struct {
     ep_table_axis *axis; /* those first, in the order given; then the table's others */
     int table_axes;
     double *position; /* samples x axes; a whole row is NAN for a sample that is not placed */
-    double *error;    /* by sample: the standard error on PC1, or NAN if the table gives none */
+    double *error;    /* axes x samples: standard errors, or NAN where the table gives none */
+    bool *projected;  /* by sample: the table says that it did not build the axes */
+
+    const char *noise_path; /* the table that tells which axes are noise; NULL if there is none */
     ep_pool pool;
 } ep_coordinates;
 
