@@ -34,7 +34,8 @@ typedef struct {
      * that joins, nothing but the paths and the counts is known. May be NULL. */
     int (*open)(ep_part *part, ep_error *err);
     /* `first` counts within the part. If part->markers is known, the range lies inside it. If not,
-     * a part that runs out of records sets it. */
+     * a part that runs out of records sets it. The records are of the kind that part->kind has
+     * afterwards: a part that may widen has room for dosages, and can change it. */
     int (*read)(ep_part *part, int64_t first, int64_t count, uint8_t *records, ep_error *err);
     /* Frees what `state` holds outside the part's pool. May be NULL. */
     void (*close)(ep_part *part);
@@ -49,6 +50,9 @@ struct ep_part {
 
     int64_t samples, markers; /* markers is -1 until known */
     bool seekable;
+    ep_record_kind
+        kind; /* set by `describe`, or by `open` so that a rank that joins knows it too */
+    bool may_widen;
     bool piped;     /* can be opened only once */
     bool described; /* `describe` and the first `open` are over */
     dev_t device;   /* with `inode`, the same for every path to the genotype file */
@@ -95,6 +99,10 @@ EP_CHECKED int ep_part_describe_plink(ep_part *part, ep_samples *samples, ep_omi
 /* Sets `loaded` from one row of part->markers codes per sample. */
 EP_CHECKED int ep_part_load_rows(ep_part *part, const uint8_t *rows, int64_t samples,
                                  ep_error *err);
+/* Sets `loaded` and `kind` from part->markers x `samples` dosages, in which one marker or one
+ * sample more is that many bytes further on. They are packed if all are whole numbers. */
+EP_CHECKED int ep_part_load_dosages(ep_part *part, const uint8_t *dosages, int64_t samples,
+                                    int64_t marker_stride, int64_t sample_stride, ep_error *err);
 /* Sets `loaded` from EIGENSOFT's format of one call a line. */
 EP_CHECKED int ep_ancestrymap_load(ep_part *part, ep_error *err);
 /* `read` for a format that has set `loaded`. */

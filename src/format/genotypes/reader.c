@@ -94,14 +94,17 @@ static int describe_part(ep_reader *reader, ep_part *part, ep_samples *samples, 
 static void set_shape(ep_reader *reader) {
     const ep_part *first = reader->parts;
     ep_reader_shape *shape = &reader->shape;
-    *shape = (ep_reader_shape){.samples = first->samples, .seekable = true};
+    *shape = (ep_reader_shape){.samples = first->samples, .seekable = true, .kind = shape->kind};
     snprintf(shape->format, sizeof shape->format, "%s",
              first->variant ? first->variant : first->format->name);
     for (int p = 0; p < reader->part_count; p++) {
         int64_t markers = reader->part_markers[p] = reader->parts[p].markers;
         shape->markers = markers < 0 || shape->markers < 0 ? -1 : shape->markers + markers;
         shape->seekable &= reader->parts[p].seekable;
+        shape->kind = (ep_record_kind)ep_max(shape->kind, reader->parts[p].kind);
+        shape->may_widen |= reader->parts[p].may_widen;
     }
+    shape->may_widen &= shape->kind == EP_CALLS;
 }
 
 static bool same_site(ep_marker a, ep_marker b) {
@@ -189,20 +192,40 @@ const int64_t *ep_reader_part_markers(const ep_reader *reader) {
     return reader->part_markers;
 }
 
+void ep_reader_widen(ep_reader *reader) {
+    reader->shape.kind = EP_DOSAGES;
+    reader->shape.may_widen = false;
+}
+
+/* Appends a part's records to the *got that are there, and brings all to one kind. */
+static int read_part(ep_reader *reader, ep_part *part, int64_t first, int64_t count,
+                     uint8_t *records, int64_t *got, ep_error *err) {
+    int64_t samples = reader->shape.samples;
+    uint8_t *own = records + *got * ep_record_bytes(reader->shape.kind, samples);
+    if (open_part(reader, part, err) || part->format->read(part, first, count, own, err))
+        return 1;
+    count = part->markers < 0 ? count : ep_min(count, part->markers - first);
+    if (part->kind < reader->shape.kind) {
+        ep_records_widen(own, count, samples);
+    } else if (part->kind > reader->shape.kind) {
+        memmove(records + *got * samples, own, count * samples);
+        ep_records_widen(records, *got, samples);
+        ep_reader_widen(reader);
+    }
+    *got += count;
+    return 0;
+}
+
 int ep_reader_read(ep_reader *reader, int64_t first, int64_t count, uint8_t *records, int64_t *got,
                    ep_error *err) {
-    int64_t size = ep_record_size(reader->shape.samples), part_start = 0;
+    int64_t part_start = 0;
     *got = 0;
     for (ep_part *part = reader->parts; part < reader->parts + reader->part_count; part++) {
         int64_t from = first + *got - part_start, wanted = count - *got;
         if (part->markers >= 0)
             wanted = ep_min(wanted, part->markers - from);
-        if (wanted > 0) {
-            if (open_part(reader, part, err) ||
-                part->format->read(part, from, wanted, records + *got * size, err))
-                return 1;
-            *got += part->markers < 0 ? wanted : ep_min(wanted, part->markers - from);
-        }
+        if (wanted > 0 && read_part(reader, part, from, wanted, records, got, err))
+            return 1;
         if (*got == count)
             return 0;
         part_start += part->markers;

@@ -1,7 +1,12 @@
 /* One interface to every genotype format. No MPI: the matrix layer decides which rank reads what.
  *
- * A record is one marker in PLINK's .bed coding: (samples + 3) / 4 bytes, the first sample in the
- * low bits. Bits past the last sample may hold anything. */
+ * A record is one marker, of one of these kinds:
+ *
+ *   calls        PLINK's .bed coding: (samples + 3) / 4 bytes, the first sample in the low bits.
+ *                Bits past the last sample may hold anything.
+ *   dosages      a byte a sample: 127 times the copies of the counted allele, or 255 for missing.
+ *   likelihoods  three runs of a byte a sample, for 0, 1 and 2 copies: 255 times the fourth root of
+ *                the likelihood over that of the likeliest genotype. */
 #ifndef EVENPCA_FORMAT_GENOTYPES_READER_H
 #define EVENPCA_FORMAT_GENOTYPES_READER_H
 
@@ -10,6 +15,17 @@
 
 /* Copies of the counted allele. */
 enum { EP_CODE_TWO = 0, EP_CODE_MISSING = 1, EP_CODE_ONE = 2, EP_CODE_ZERO = 3 };
+
+enum { EP_DOSAGE_ONE = 127, EP_DOSAGE_TWO = 254, EP_DOSAGE_MISSING = 255 };
+
+typedef enum { EP_CALLS, EP_DOSAGES, EP_LIKELIHOODS } ep_record_kind;
+
+static inline int64_t ep_record_bytes(ep_record_kind kind, int64_t samples) {
+    return kind == EP_CALLS ? (samples + 3) / 4 : kind == EP_DOSAGES ? samples : 3 * samples;
+}
+
+/* Turns `count` records of calls into records of dosages, in place. */
+void ep_records_widen(uint8_t *records, int64_t count, int64_t samples);
 
 /* Slots for the events that readers count, such as multi-allelic sites. */
 enum { EP_READER_TALLIES = 16 };
@@ -20,6 +36,8 @@ typedef struct {
     int64_t samples;
     int64_t markers; /* -1 if known only after the last read */
     bool seekable;   /* records can be read in any order, and by other ranks; markers >= 0 */
+    ep_record_kind kind;
+    bool may_widen;  /* the records are calls so far, and a later read may turn them to dosages */
     char format[32]; /* for people, such as "PLINK 1 .bed" */
 } ep_reader_shape;
 
@@ -31,14 +49,19 @@ ep_reader_shape ep_reader_get_shape(const ep_reader *reader);
 /* The number of markers in each of input->paths, for ep_reader_join. Seekable inputs only. */
 const int64_t *ep_reader_part_markers(const ep_reader *reader);
 
-/* Opens only the genotypes of a seekable input that another rank has opened and checked. */
+/* Opens only the genotypes of a seekable input that another rank has opened and checked. If that
+ * rank's records are dosages, call ep_reader_widen next. */
 EP_CHECKED int ep_reader_join(ep_reader **reader, const ep_input *input, int64_t samples,
                               const int64_t *part_markers, ep_error *err);
 
 /* Reads `count` records from marker `first` on; *got is smaller only at the end of the input.
- * Unless the input is seekable, each read starts where the last one ended. */
+ * Unless the input is seekable, each read starts where the last one ended. All the records are of
+ * the kind that the shape has after the read, so while it may widen they need room as dosages. */
 EP_CHECKED int ep_reader_read(ep_reader *reader, int64_t first, int64_t count, uint8_t *records,
                               int64_t *got, ep_error *err);
+
+/* From now on gives dosages, as when another rank's reader has met some. */
+void ep_reader_widen(ep_reader *reader);
 
 /* This reader's EP_READER_TALLIES counts. The caller sums them over ranks, in place. */
 int64_t *ep_reader_tallies(ep_reader *reader);

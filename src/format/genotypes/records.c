@@ -58,6 +58,48 @@ int64_t ep_record_missing(const uint8_t *record, int64_t samples) {
     return missing;
 }
 
+void ep_records_widen(uint8_t *records, int64_t count, int64_t samples) {
+    static const uint8_t DOSAGE[] = {[EP_CODE_TWO] = EP_DOSAGE_TWO,
+                                     [EP_CODE_MISSING] = EP_DOSAGE_MISSING,
+                                     [EP_CODE_ONE] = EP_DOSAGE_ONE,
+                                     [EP_CODE_ZERO] = 0};
+    for (int64_t j = count - 1; j >= 0; j--) {
+        const uint8_t *calls = records + j * ep_record_size(samples);
+        uint8_t *dosages = records + j * samples;
+        int64_t i = samples;
+        for (; i % 4; i--)
+            dosages[i - 1] = DOSAGE[ep_record_get(calls, i - 1)];
+        for (; i > 0; i -= 4) {
+            uint32_t four = calls[i / 4 - 1];
+            u32_to_le(DOSAGE[four & 3] | (uint32_t)DOSAGE[four >> 2 & 3] << 8 |
+                          (uint32_t)DOSAGE[four >> 4 & 3] << 16 | (uint32_t)DOSAGE[four >> 6] << 24,
+                      dosages + i - 4);
+        }
+    }
+}
+
+bool ep_dosages_are_whole(const uint8_t *dosages, int64_t count) {
+    uint8_t fraction = 0;
+#pragma omp simd reduction(| : fraction)
+    for (int64_t i = 0; i < count; i++)
+        fraction |=
+            (dosages[i] != 0) & (dosages[i] != EP_DOSAGE_ONE) & (dosages[i] < EP_DOSAGE_TWO);
+    return !fraction;
+}
+
+void ep_records_narrow(uint8_t *records, int64_t count, int64_t samples) {
+    for (int64_t j = 0; j < count; j++)
+        for (int64_t i = 0; i < samples; i += 4) {
+            unsigned byte = 0;
+            for (int64_t k = 0; k < ep_min(4, samples - i); k++) {
+                unsigned dosage = records[j * samples + i + k];
+                byte |= ep_code_of((dosage + 1u) / EP_DOSAGE_ONE + (dosage == EP_DOSAGE_MISSING))
+                        << 2 * k;
+            }
+            records[j * ep_record_size(samples) + i / 4] = (uint8_t)byte;
+        }
+}
+
 /* Transposes 4 x 4 codes, a row in each byte. */
 static uint32_t transposed(uint32_t block) {
     uint32_t swap = (block ^ block >> 6) & 0x00cc00cc;

@@ -27,6 +27,16 @@ static inline unsigned ep_code_of(unsigned copies) {
            3;
 }
 
+/* For 0 to 2 copies of the counted allele. */
+static inline uint8_t ep_dosage_byte(double copies) {
+    return (uint8_t)(copies * EP_DOSAGE_ONE + 0.5);
+}
+
+/* Whether each of `count` dosages is a whole number or missing. */
+bool ep_dosages_are_whole(const uint8_t *dosages, int64_t count);
+/* Turns records of whole dosages into records of calls, in place. */
+void ep_records_narrow(uint8_t *records, int64_t count, int64_t samples);
+
 int64_t ep_record_missing(const uint8_t *record, int64_t samples);
 
 /* Applies ep_code_of to every entry, in place. */
