@@ -11,8 +11,8 @@ typedef struct {
     ep_pool pool;
     char *spare;
     size_t spare_size;
-    void *index;
-    int64_t indexed;
+    uint64_t *index;
+    int64_t slots, indexed;
 } ep_names;
 
 /* Appends a copy of text[0 .. length). */

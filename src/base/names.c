@@ -3,15 +3,14 @@
 #include "base/sizes.h"
 
 #include <ctype.h>
-#include <htslib/khash.h>
 #include <string.h>
 
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wconversion"
-KHASH_MAP_INIT_STR(number, int64_t) // NOLINT: htslib's code
-#pragma GCC diagnostic pop
-
 enum { TEXT_CHUNK = 1 << 16, LONGEST_COMPARED = 64 };
+
+/* The index is a hash table with linear probing, at most three quarters full. A slot holds a name's
+ * number plus one, under the top bits of its hash, which spare most comparisons. */
+enum { NUMBER_BITS = 40, LEAST_SLOTS = 16 };
+static const uint64_t NUMBER_MASK = (UINT64_C(1) << NUMBER_BITS) - 1;
 
 int ep_names_add(ep_names *names, const char *text, size_t length, ep_error *err) {
     if (length >= names->spare_size) {
@@ -30,30 +29,52 @@ int ep_names_add(ep_names *names, const char *text, size_t length, ep_error *err
     return 0;
 }
 
-int ep_names_index(ep_names *names, ep_error *err) {
-    if (!names->index)
-        names->index = kh_init(number);
-    khash_t(number) *index = names->index;
-    for (; index && names->indexed < names->count; names->indexed++) {
-        int outcome;
-        khint_t slot = kh_put(number, index, names->at[names->indexed], &outcome);
-        if (outcome < 0)
-            break;
-        if (outcome > 0)
-            kh_value(index, slot) = names->indexed;
+/* FNV-1a, with its top half folded in, since the low bits choose the slot. */
+static uint64_t hash_of(const char *text) {
+    uint64_t hash = UINT64_C(0xcbf29ce484222325);
+    for (; *text; text++)
+        hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001b3);
+    hash = (hash ^ hash >> 32) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ hash >> 32;
+}
+
+/* The slot that holds the text, or the empty one where it belongs. */
+static uint64_t *slot_of(const ep_names *names, const char *text, uint64_t hash) {
+    for (uint64_t place = hash;; place++) {
+        uint64_t *slot = &names->index[place & (uint64_t)(names->slots - 1)];
+        if (*slot == 0 || ((*slot ^ hash) <= NUMBER_MASK &&
+                           strcmp(names->at[(*slot & NUMBER_MASK) - 1], text) == 0))
+            return slot;
     }
-    if (names->indexed < names->count)
-        return ep_fail(err, "out of memory while indexing %s names",
-                       ep_count_text(names->count).text);
+}
+
+static int64_t slots_for(int64_t count) {
+    int64_t slots = LEAST_SLOTS;
+    while (slots / 4 * 3 < count)
+        slots *= 2;
+    return slots;
+}
+
+int ep_names_index(ep_names *names, ep_error *err) {
+    if (!names->index || names->slots / 4 * 3 < names->count) {
+        ep_release(&names->pool, names->index);
+        names->indexed = 0;
+        names->slots = slots_for(names->count);
+        names->index = ep_alloc(&names->pool, names->slots, sizeof *names->index);
+        if (!names->index)
+            return ep_pool_check(&names->pool, err);
+    }
+    while (names->indexed < names->count) {
+        const char *text = names->at[names->indexed++];
+        uint64_t hash = hash_of(text), *slot = slot_of(names, text, hash);
+        if (*slot == 0)
+            *slot = (hash & ~NUMBER_MASK) | (uint64_t)names->indexed;
+    }
     return 0;
 }
 
 int64_t ep_names_find(const ep_names *names, const char *text) {
-    const khash_t(number) *index = names->index;
-    if (!index)
-        return -1;
-    khint_t slot = kh_get(number, index, text);
-    return slot == kh_end(index) ? -1 : kh_value(index, slot);
+    return names->index ? (int64_t)(*slot_of(names, text, hash_of(text)) & NUMBER_MASK) - 1 : -1;
 }
 
 int ep_names_intern(ep_names *names, const char *text, int64_t *number, ep_error *err) {
@@ -67,7 +88,6 @@ int ep_names_intern(ep_names *names, const char *text, int64_t *number, ep_error
 }
 
 void ep_names_free(ep_names *names) {
-    kh_destroy(number, names->index);
     ep_pool_free(&names->pool);
     *names = (ep_names){0};
 }
