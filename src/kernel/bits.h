@@ -55,10 +55,7 @@ static inline void count_columns(const ep_tiles *tiles, int64_t *counts) {
             for (int b = 0; b < BATCHES_PER_BYTE && first < tiles->row_count;
                  b++, first += EP_BATCH) {
                 uint64_t buffer[EP_BATCH];
-                count_batch(ep_fetch_words(tiles->words + strip * tiles->stride,
-                                           tiles->rows + first,
-                                           ep_min(EP_BATCH, tiles->row_count - first), buffer),
-                            bytes);
+                count_batch(ep_fetch_calls(tiles, strip, first, buffer), bytes);
             }
             add_bytes(bytes, count);
         }
@@ -68,6 +65,33 @@ static inline void count_columns(const ep_tiles *tiles, int64_t *counts) {
             count[0] = tiles->row_count - count[1] - count[2] - count[3];
         }
     }
+}
+
+/* A band's squares fit the 32 bits of a lane. */
+static inline void sum_bytes(const ep_tiles *strip, int64_t *sums) {
+    enum { LANES = 64, BAND = 1 << 16 };
+    memset(sums, 0, sizeof *sums * 2 * EP_STRIP);
+    for (int64_t q = 0; q < EP_QUARTERS; q++)
+        for (int64_t first = 0; first < strip->row_count; first += BAND) {
+            uint32_t sum[LANES] = {0}, squares[LANES] = {0};
+            for (int64_t at = first; at < ep_min(first + BAND, strip->row_count); at += EP_BATCH) {
+                uint64_t buffer[EP_BATCH];
+                const uint8_t *bytes = (const uint8_t *)ep_fetch_words(
+                    strip->words + q * (strip->stride / EP_QUARTERS), strip->rows + at,
+                    ep_min(EP_BATCH, strip->row_count - at), buffer);
+                for (size_t done = 0; done < sizeof buffer; done += LANES)
+#pragma omp simd
+                    for (int i = 0; i < LANES; i++) {
+                        uint8_t byte = bytes[done + i] == EP_BYTE_MISSING ? 0 : bytes[done + i];
+                        sum[i] += byte;
+                        squares[i] += (uint16_t)(byte * byte);
+                    }
+            }
+            for (int64_t i = 0; i < LANES; i++) {
+                sums[2 * (i % 8 * EP_QUARTERS + q)] += sum[i];
+                sums[2 * (i % 8 * EP_QUARTERS + q) + 1] += squares[i];
+            }
+        }
 }
 
 typedef uint64_t words_vector __attribute__((vector_size(VECTOR_BYTES), may_alias, aligned(8)));
@@ -94,8 +118,8 @@ static inline void count_rows(const ep_tiles *tiles, int64_t *counts) {
             words_vector bytes[2][BATCH_VECTORS] = {{{0}}};
             for (int64_t strip = first; strip < ep_min(strips, first + STRIPS_AT_ONCE); strip++) {
                 uint64_t buffer[EP_BATCH];
-                const words_vector *words = (const words_vector *)ep_fetch_words(
-                    tiles->words + strip * tiles->stride, tiles->rows + row, rows, buffer);
+                const words_vector *words =
+                    (const words_vector *)ep_fetch_calls(tiles, strip, row, buffer);
 #pragma GCC unroll 8
                 for (int v = 0; v < BATCH_VECTORS; v++) {
                     words_vector unlike = (words[v] ^ words[v] >> 1) & EVERY_2ND;
@@ -122,8 +146,7 @@ static inline uint64_t missing_bits(uint64_t word) {
 static inline void count_missing(const ep_tiles *strip, int64_t *counts) {
     for (int64_t first = 0; first < strip->row_count; first += EP_BATCH) {
         uint64_t buffer[EP_BATCH];
-        const words_vector *words = (const words_vector *)ep_fetch_words(
-            strip->words, strip->rows + first, ep_min(EP_BATCH, strip->row_count - first), buffer);
+        const words_vector *words = (const words_vector *)ep_fetch_calls(strip, 0, first, buffer);
         words_vector bytes = {0};
         for (int v = 0; v < BATCH_VECTORS; v++)
             bytes += count_in_bytes(words[v] & ~(words[v] >> 1) & EVERY_2ND);
@@ -142,10 +165,14 @@ static inline void list_missing(const ep_tiles *strip, uint16_t *places) {
         uint64_t bits[EP_TILE + 1];
         uint16_t row[EP_TILE + 1];
         int found = 0;
-        for (int64_t i = first; i < ep_min(first + EP_TILE, strip->row_count); i++) {
-            bits[found] = missing_bits(strip->words[strip->rows[i]]);
-            row[found] = (uint16_t)(i % EP_SPAN * EP_STRIP);
-            found += bits[found] != 0;
+        for (int64_t at = first; at < ep_min(first + EP_TILE, strip->row_count); at += EP_BATCH) {
+            uint64_t buffer[EP_BATCH];
+            const uint64_t *words = ep_fetch_calls(strip, 0, at, buffer);
+            for (int64_t i = 0; i < EP_BATCH; i++) {
+                bits[found] = missing_bits(words[i]);
+                row[found] = (uint16_t)((at + i) % EP_SPAN * EP_STRIP);
+                found += bits[found] != 0;
+            }
         }
         for (int left = 0; found > 0; found = left, left = 0)
             for (int i = 0; i < found; i++) {
@@ -157,29 +184,42 @@ static inline void list_missing(const ep_tiles *strip, uint16_t *places) {
     }
 }
 
-/* Four squares of 32 x 32 codes side by side, each transposed by swapping ever smaller corners. */
-static inline void transpose(const uint8_t *const *columns, int64_t rows, uint64_t *words) {
+/* Transposes squares of `size` x `size` items, four side by side, by swapping ever smaller corners.
+ * A square's columns are `apart` places apart in `columns`. */
+static inline __attribute__((always_inline)) void transpose_squares(int size,
+                                                                    const uint8_t *const *columns,
+                                                                    int apart, int64_t rows,
+                                                                    uint64_t *words) {
     static const uint64_t keep[] = {0x00000000ffffffff, 0x0000ffff0000ffff, 0x00ff00ff00ff00ff,
                                     0x0f0f0f0f0f0f0f0f, 0x3333333333333333};
-    for (int64_t first = 0; first < rows; first += 4L * EP_STRIP) {
+    for (int64_t first = 0; first < rows; first += 4L * size) {
         four_words square[EP_STRIP];
-        for (int j = 0; j < EP_STRIP; j++)
-            memcpy(&square[j], columns[j] + first / 4, sizeof *square);
+        for (int64_t j = 0; j < size; j++)
+            memcpy(&square[j], columns[j * apart] + first * 8 / size, sizeof *square);
 #pragma GCC unroll 5
-        for (int level = 0; level < 5; level++) {
-            int side = 16 >> level;
+        for (int level = 0; level < __builtin_ctz(size); level++) {
+            int side = size / 2 >> level, bits = 32 >> level;
 #pragma GCC unroll 16
-            for (int pair = 0; pair < EP_STRIP / 2; pair++) {
+            for (int pair = 0; pair < size / 2; pair++) {
                 int j = pair / side * 2 * side + pair % side;
-                four_words differ = (square[j] >> 2 * side ^ square[j + side]) & keep[level];
-                square[j] ^= differ << 2 * side;
+                four_words differ = (square[j] >> bits ^ square[j + side]) & keep[level];
+                square[j] ^= differ << bits;
                 square[j + side] ^= differ;
             }
         }
-        for (int64_t lane = 0, row = first; lane < 4; lane++, row += EP_STRIP)
-            for (int64_t i = 0; i < ep_min(EP_STRIP, rows - row); i++)
+        for (int64_t lane = 0, row = first; lane < 4; lane++, row += size)
+            for (int64_t i = 0; i < ep_min(size, rows - row); i++)
                 words[row + i] = square[i][lane];
     }
+}
+
+static inline void transpose(const uint8_t *const *columns, int64_t rows, uint64_t *words) {
+    transpose_squares(EP_STRIP, columns, 1, rows, words);
+}
+
+static inline void transpose_bytes(const uint8_t *const *columns, int64_t rows, uint64_t *words) {
+    for (int64_t q = 0; q < EP_QUARTERS; q++)
+        transpose_squares(EP_STRIP / EP_QUARTERS, columns + q, EP_QUARTERS, rows, words + q * rows);
 }
 
 #endif

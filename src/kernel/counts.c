@@ -9,6 +9,14 @@ void ep_kernel_count_columns(const ep_kernel *kernel, const ep_tiles *tiles, int
     }
 }
 
+void ep_kernel_sum_bytes(const ep_kernel *kernel, const ep_tiles *tiles, int64_t *sums) {
+#pragma omp parallel for schedule(static) num_threads(ep_threads_for(kernel, tiles))
+    for (int64_t column = 0; column < tiles->columns; column += EP_STRIP) {
+        ep_tiles strip = ep_tiles_part(tiles, 0, tiles->row_count, column, EP_STRIP);
+        kernel->routines->sum_bytes(&strip, sums + 2 * column);
+    }
+}
+
 void ep_kernel_count_rows(const ep_kernel *kernel, const ep_tiles *tiles, int64_t *counts) {
     int64_t tasks = ep_ceil_div(tiles->row_count, (int64_t)EP_SPAN * kernel->threads);
     int64_t height = ep_max(1, ep_ceil_div(tiles->row_count, ep_max(1, tasks) * kernel->threads));
@@ -34,6 +42,7 @@ void ep_kernel_list_missing(const ep_kernel *kernel, const ep_tiles *tiles, cons
 #pragma omp parallel for schedule(static) num_threads(ep_threads_for(kernel, tiles))
     for (int64_t s = 0; s < ep_strips(tiles->columns); s++) {
         ep_tiles strip = ep_tiles_part(tiles, 0, tiles->row_count, s * EP_STRIP, EP_STRIP);
-        kernel->routines->list_missing(&strip, places + start[s * cells]);
+        if (start[(s + 1) * cells] > start[s * cells])
+            kernel->routines->list_missing(&strip, places + start[s * cells]);
     }
 }

@@ -42,8 +42,8 @@ typedef struct {
     _Alignas(64) double by_row[EP_WIDTH * EP_SPAN], by_slot[EP_PLANES][EP_WIDTH * EP_CHUNK];
     ep_quad row_missing[EP_WIDTH / 4 * EP_SPAN], slot_missing[EP_WIDTH / 4][EP_CHUNK];
     ep_operand chunk;
-    uint64_t words[EP_CHUNK / EP_STRIP * EP_SPAN];
-    uint8_t nibbles[2][EP_BAND * sizeof(uint64_t)];
+    uint64_t words[EP_CHUNK / EP_STRIP * EP_SPAN], layer[EP_QUARTERS * EP_BAND];
+    uint8_t interleaved[2][EP_BAND * sizeof(uint64_t)];
     int32_t sums[EP_MOST_LINES][EP_STRIP];
 } ep_thread_work;
 

@@ -11,7 +11,7 @@
 #define X86(routines) NULL
 #endif
 
-static int64_t work_bytes(int threads) {
+int64_t ep_kernel_bytes(int threads) {
     return (int64_t)(sizeof(ep_digit_work) + threads * sizeof(ep_thread_work));
 }
 
@@ -33,7 +33,7 @@ int ep_kernel_init(ep_kernel *kernel, const char *name, int threads, ep_pool *po
         if (!best_first[i].runs)
             return ep_fail(err, "--kernel %s: this processor lacks those instructions", name);
         *kernel = (ep_kernel){best_first[i].name, best_first[i].routines, threads,
-                              ep_alloc(pool, work_bytes(threads), 1)};
+                              ep_alloc(pool, ep_kernel_bytes(threads), 1)};
         return ep_pool_check(pool, err);
     }
     return ep_wrong_call(err, "--kernel: \"%s\" is not one of avx512|avx2|portable", name);
@@ -52,6 +52,7 @@ void ep_kernel_matmul_t(const ep_kernel *kernel, const ep_tiles *tiles, ep_preci
 }
 
 void ep_kernel_transpose(const ep_kernel *kernel, const uint8_t *const *columns, int64_t rows,
-                         uint64_t *words) {
-    kernel->routines->transpose(columns, rows, words);
+                         bool dosages, uint64_t *words) {
+    (dosages ? kernel->routines->transpose_bytes : kernel->routines->transpose)(columns, rows,
+                                                                                words);
 }

@@ -25,13 +25,13 @@ static inline void add_set_bits(uint64_t bits, const ep_pair_lanes *x, ep_pair_l
 }
 
 /* The marks of two strips fill one word for each row of a batch. */
-static inline void find_marks(const ep_tiles *tiles, int64_t strip, int64_t first, int64_t count,
+static inline void find_marks(const ep_tiles *tiles, int64_t strip, int64_t first,
                               const uint64_t *invert, uint64_t marks[EP_BATCH]) {
     uint64_t buffers[2][EP_BATCH];
-    const uint64_t *even = tiles->words + strip * tiles->stride;
-    const uint64_t *odd = (strip + 1) * EP_STRIP < tiles->columns ? even + tiles->stride : even;
-    const uint64_t *a = ep_fetch_words(even, tiles->rows + first, count, buffers[0]);
-    const uint64_t *b = ep_fetch_words(odd, tiles->rows + first, count, buffers[1]);
+    const uint64_t *a = ep_fetch_calls(tiles, strip, first, buffers[0]);
+    const uint64_t *b = (strip + 1) * EP_STRIP < tiles->columns
+                            ? ep_fetch_calls(tiles, strip + 1, first, buffers[1])
+                            : a;
 #pragma omp simd
     for (int i = 0; i < EP_BATCH; i++)
         marks[i] = ((a[i] & ~a[i] >> 1 & EVERY_2ND) | (b[i] << 1 & ~b[i] & ~EVERY_2ND)) ^
@@ -44,9 +44,8 @@ static inline void add_marked(const ep_tiles *tiles, const uint64_t *invert, con
                               ep_pair_lanes *y) {
     for (int64_t strip = 0; strip < ep_strips(tiles->columns); strip += 2)
         for (int64_t first = 0; first < tiles->row_count; first += EP_BATCH) {
-            int64_t count = ep_min(EP_BATCH, tiles->row_count - first);
             uint64_t marks[EP_BATCH], marked = 0;
-            find_marks(tiles, strip, first, count, invert, marks);
+            find_marks(tiles, strip, first, invert, marks);
 #pragma omp simd reduction(| : marked)
             for (uint64_t i = 0; i < EP_BATCH; i++)
                 marked |= (uint64_t)(marks[i] != 0) << i;
@@ -56,5 +55,10 @@ static inline void add_marked(const ep_tiles *tiles, const uint64_t *invert, con
             }
         }
 }
+
+/* The part of an ep_routines that every instruction set compiles from the same source. */
+#define SHARED_ROUTINES                                                                            \
+    count_columns, sum_bytes, count_rows, count_missing, list_missing, transpose, transpose_bytes, \
+        add_marked
 
 #endif

@@ -88,23 +88,33 @@ static inline span_sums start_span(int64_t row, int64_t rows, int64_t width, int
     return span;
 }
 
+/* Adds the products of 32 rows of a chunk of codes to `to`, which has a row for each vector. */
+static inline void add_call_rows(word_block words, int64_t strips, const ep_operand *chunk,
+                                 ep_dense to, ep_thread_work *work) {
+    for (int plane = 0; plane < EP_PLANES; plane++) {
+        const ep_digits *x = &chunk->planes[plane];
+        if (x->digits == 0)
+            continue;
+        sum_rows(words, strips, &NIBBLE_TABLES[plane], x, work->sums[0]);
+        add_sums(work->sums[0], x, to);
+    }
+}
+
 static inline void matmul_chunk(const ep_sweep *sweep, int64_t column, const ep_operand *chunk,
                                 span_sums *span, ep_thread_work *work) {
     ep_tiles part = ep_tiles_part(sweep->tiles, span->row, span->rows, column, EP_CHUNK);
-    word_block words = fetch_part(sweep->tiles, &part, work->words);
-    nibble_table tables[EP_PLANES];
-    fill_tables(tables);
+    word_block words =
+        part.dosages ? (word_block){0} : fetch_part(sweep->tiles, &part, work->words);
     for (int64_t i = 0; i < span->rows; i += EP_STRIP) {
+        ep_dense to = ep_dense_columns(span->sums, i, EP_STRIP);
         if (sweep->listed && i < part.columns)
             prefetch_missing(missing_in(sweep->tiles, column + i, span->row, span->rows));
-        for (int plane = 0; plane < EP_PLANES; plane++) {
-            const ep_digits *x = &chunk->planes[plane];
-            if (x->digits == 0)
-                continue;
-            sum_rows((word_block){words.at + i, words.stride}, ep_strips(part.columns),
-                     &tables[plane], x, work->sums[0]);
-            add_sums(work->sums[0], x, ep_dense_columns(span->sums, i, EP_STRIP));
-        }
+        if (part.dosages)
+            add_dosage_rows(sweep->tiles, ep_tiles_part(&part, i, EP_STRIP, 0, EP_CHUNK), chunk, to,
+                            work);
+        else
+            add_call_rows((word_block){words.at + i, words.stride}, ep_strips(part.columns), chunk,
+                          to, work);
     }
     for (int64_t quad = 0; sweep->listed && 4 * quad < span->sums.rows; quad++)
         for (int64_t slot = 0; slot < part.columns; slot += EP_STRIP) {

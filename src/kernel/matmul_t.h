@@ -2,7 +2,7 @@
 #ifndef EVENPCA_KERNEL_MATMUL_T_H
 #define EVENPCA_KERNEL_MATMUL_T_H
 
-#include "kernel/sweeps.h"
+#include "kernel/layers.h"
 
 static void round_band(const ep_sweep *sweep, int64_t row, ep_thread_work *work) {
     ep_operand *band = &sweep->operands[(row - sweep->first) / EP_BAND];
@@ -21,17 +21,30 @@ static void round_band(const ep_sweep *sweep, int64_t row, ep_thread_work *work)
         put_quads(vectors, ones, band);
 }
 
+/* Adds the products of a band of one strip of codes to the planes' sums, from that slot on. */
+static inline void add_call_columns(const uint64_t *strip, int64_t rows, int64_t slot,
+                                    const ep_digits *x, int64_t width, const bool *used,
+                                    const uint64_t *ahead, ep_thread_work *work) {
+    interleave_rows(strip, rows, work);
+    for (int plane = 0; plane < EP_PLANES; plane++) {
+        if (!used[plane])
+            continue;
+        sum_columns(work, rows, &NIBBLE_TABLES[plane], x, ahead);
+        add_sums(work->sums[0], x,
+                 ep_dense_columns(plane_sums(work, plane, width, EP_CHUNK), slot, EP_STRIP));
+    }
+}
+
 static inline void matmul_t_band(const ep_sweep *sweep, int64_t column, int64_t row,
                                  const split_values *values, ep_thread_work *work) {
     const ep_operand *band = &sweep->operands[(row - sweep->first) / EP_BAND];
     ep_tiles part = ep_tiles_part(sweep->tiles, row, EP_BAND, column, EP_CHUNK);
-    word_block words = fetch_part(sweep->tiles, &part, work->words);
+    word_block words = part.dosages ? (word_block){part.words, part.stride}
+                                    : fetch_part(sweep->tiles, &part, work->words);
     int64_t rows = whole_blocks(part.row_count), width = sweep->x.columns;
     bool last = row + EP_BAND >= sweep->end;
     const uint64_t *next_band =
         last ? words.at - row + EP_CHUNK / EP_STRIP * words.stride : words.at + EP_BAND;
-    nibble_table tables[EP_PLANES];
-    fill_tables(tables);
     for (int64_t slot = 0; slot < part.columns; slot += EP_STRIP) {
         const uint64_t *strip = words.at + slot / EP_STRIP * words.stride;
         const uint64_t *ahead = slot + EP_STRIP < part.columns ? strip + words.stride : next_band;
@@ -39,15 +52,11 @@ static inline void matmul_t_band(const ep_sweep *sweep, int64_t column, int64_t 
         if (sweep->listed)
             prefetch_missing(missing =
                                  missing_in(sweep->tiles, column + slot, row, part.row_count));
-        interleave_rows(strip, rows, work);
-        for (int plane = 0; plane < EP_PLANES; plane++) {
-            if (!values->used[plane])
-                continue;
-            sum_columns(work, rows, &tables[plane], band->planes, ahead);
-            add_sums(
-                work->sums[0], band->planes,
-                ep_dense_columns(plane_sums(work, plane, width, part.columns), slot, EP_STRIP));
-        }
+        if (part.dosages)
+            add_dosage_columns(sweep, ep_tiles_part(&part, 0, EP_BAND, slot, EP_STRIP), slot,
+                               band->planes, values->used, work);
+        else
+            add_call_columns(strip, rows, slot, band->planes, width, values->used, ahead, work);
         for (int64_t quad = 0; 4 * quad < width; quad++) {
             const ep_quad *from = band->at_missing[quad];
             ep_quad *to = work->slot_missing[quad] + slot;

@@ -39,12 +39,31 @@ typedef struct {
     char column_side[TASK_COLUMNS][VECTOR_BYTES];
 } work_space;
 
+static void multiply_dosages(const ep_tiles *tiles, bool matmul, ep_dense x, ep_dense y) {
+    for (int64_t j = 0; j < tiles->columns; j++) {
+        const uint8_t *bytes = ep_dosage_column(tiles, j);
+        for (int64_t i = 0; i < tiles->row_count; i++) {
+            double value =
+                ep_dosage_value(tiles->values + j * EP_CODES, bytes[8L * tiles->rows[i]]);
+            const double *from = ep_dense_row(x, matmul ? j : i);
+            double *to = ep_dense_row(y, matmul ? i : j);
+#pragma omp simd
+            for (int64_t v = 0; v < x.columns; v++)
+                to[v] += value * from[v];
+        }
+    }
+}
+
 static void multiply_part(const ep_kernel *kernel, const ep_tiles *part, ep_precision precision,
                           bool matmul, ep_dense x, ep_dense y) {
     static const lane_routines singles = {4, pack_single, add_single, matmul_single,
                                           matmul_t_single},
                                doubles = {2, pack_double, add_double, matmul_double,
                                           matmul_t_double};
+    if (part->dosages) {
+        multiply_dosages(part, matmul, x, y);
+        return;
+    }
     const lane_routines *lanes = precision >= EP_SINGLE ? &singles : &doubles;
     work_space *work = (work_space *)kernel->work + omp_get_thread_num();
     void *from = matmul ? work->column_side : work->row_side;
@@ -82,6 +101,4 @@ static void matmul_t(const ep_kernel *kernel, const ep_tiles *tiles, ep_precisio
         }
 }
 
-const ep_routines ep_routines_portable = {matmul,        matmul_t,   NULL,
-                                          count_columns, count_rows, count_missing,
-                                          list_missing,  transpose,  add_marked};
+const ep_routines ep_routines_portable = {matmul, matmul_t, NULL, SHARED_ROUTINES};

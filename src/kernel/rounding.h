@@ -6,9 +6,6 @@
 
 #include <math.h>
 
-/* What each plane is for the four codes. */
-static const int8_t PLANE_OF_CODE[EP_PLANES][EP_CODES] = {{2, 0, 1, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}};
-
 /* A chunk's values as base + sum of factor x plane, by slot, and zero past its last column. */
 typedef struct {
     _Alignas(64) double base[EP_CHUNK], factor[EP_PLANES][EP_CHUNK];
@@ -18,6 +15,7 @@ typedef struct {
 /* Missing calls that are listed need no plane. */
 static inline void split(const ep_tiles *chunk, bool listed, split_values *to) {
     bool dosage = false, missing = false, middle = false;
+    double at_missing = chunk->dosages ? (double)EP_BYTE_MISSING / EP_BYTE_ONE : 0;
     for (int64_t j = 0; j < ep_strips(chunk->columns) * EP_STRIP; j++) {
         static const double absent[EP_CODES];
         const double *value = j < chunk->columns ? chunk->values + j * EP_CODES : absent;
@@ -26,10 +24,10 @@ static inline void split(const ep_tiles *chunk, bool listed, split_values *to) {
         int64_t slot = ep_slot(j);
         to->base[slot] = value[3];
         to->factor[EP_PLANE_DOSAGE][slot] = slope;
-        to->factor[EP_PLANE_MISSING][slot] = value[1] - value[3];
+        to->factor[EP_PLANE_MISSING][slot] = value[1] - value[3] - slope * at_missing;
         to->factor[EP_PLANE_MIDDLE][slot] = curved ? off_line : 0;
         dosage |= slope != 0;
-        missing |= value[1] != value[3];
+        missing |= to->factor[EP_PLANE_MISSING][slot] != 0;
         middle |= curved;
     }
     to->used[EP_PLANE_DOSAGE] = dosage;

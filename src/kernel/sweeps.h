@@ -16,6 +16,17 @@ typedef struct {
     _Alignas(16) int8_t code[2][16];
 } nibble_table;
 
+#define BY_NIBBLE(a, b, c, d)                                                                      \
+    {                                                                                              \
+        {                                                                                          \
+            {a, b, c, d, a, b, c, d, a, b, c, d, a, b, c, d}, {                                    \
+                a, a, a, a, b, b, b, b, c, c, c, c, d, d, d, d                                     \
+            }                                                                                      \
+        }                                                                                          \
+    }
+static const nibble_table NIBBLE_TABLES[EP_PLANES] = {BY_NIBBLE(2, 0, 1, 0), BY_NIBBLE(0, 1, 0, 0),
+                                                      BY_NIBBLE(0, 0, 1, 0)};
+
 /* Sets 32 sums for each line: those of 32 rows over that many strips. */
 static void sum_rows(word_block words, int64_t strips, const nibble_table *table,
                      const ep_digits *x, int32_t *sums);
@@ -24,14 +35,6 @@ static void interleave_rows(const uint64_t *words, int64_t rows, ep_thread_work 
 /* Sets 32 sums for each line, by slot, over those rows, while it fetches as many words `ahead`. */
 static void sum_columns(ep_thread_work *work, int64_t rows, const nibble_table *table,
                         const ep_digits *x, const uint64_t *ahead);
-
-static inline void fill_tables(nibble_table *tables) {
-    for (int plane = 0; plane < EP_PLANES; plane++)
-        for (int nibble = 0; nibble < 16; nibble++) {
-            tables[plane].code[0][nibble] = PLANE_OF_CODE[plane][nibble % 4];
-            tables[plane].code[1][nibble] = PLANE_OF_CODE[plane][nibble / 4];
-        }
-}
 
 static inline int64_t whole_blocks(int64_t items) {
     return ep_strips(items) * EP_STRIP;

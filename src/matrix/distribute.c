@@ -161,7 +161,7 @@ static void make_strip(const ep_distributor *distributor, int64_t made, int64_t 
     uint64_t *whole = goes_by_whole(distributor)
                           ? distributor->whole + made * source->record_samples
                           : outgoing + distributor->send_start[column] + strip * samples;
-    ep_kernel_transpose(distributor->kernel, records, source->record_samples, whole);
+    ep_kernel_transpose(distributor->kernel, records, source->record_samples, false, whole);
     for (int64_t i = 0; source->sample && i < samples; i++)
         whole[i] = whole[source->sample[i]];
     for (int64_t first = 0; goes_by_whole(distributor) && first < samples; first += cycle.block) {

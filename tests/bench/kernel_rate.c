@@ -58,7 +58,7 @@ static ep_tiles random_tiles(ep_pool *pool) {
         rows[i] = i;
     for (int i = 0; i < COLUMNS * EP_CODES; i++)
         values[i] = (double[]){1, -1, 0, -1}[i % EP_CODES];
-    return (ep_tiles){words, ROWS, COLUMNS, rows, ROWS, values, {0}};
+    return (ep_tiles){words, ROWS, COLUMNS, rows, ROWS, values, {0}, false};
 }
 
 static double product_rate(const ep_kernel *kernel, const ep_tiles *tiles, ep_dense x, ep_dense y) {

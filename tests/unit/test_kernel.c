@@ -1,7 +1,7 @@
 /* Every instruction set against plain loops, on shapes that straddle its blocks. */
 #include "base/random.h"
 #include "base/sizes.h"
-#include "kernel/kernel.h"
+#include "kernel/dosages.h"
 
 #include <math.h>
 #include <setjmp.h>
@@ -22,15 +22,62 @@ static const shape SHAPES[] = {{1, 1, 1, 0, true, -1},       {5, 70, 3, 0, false
                                {3, 33000, 2, 0, true, -1},   {66000, 5, 4, 0, true, -1},
                                {1100, 520, 2, 0, true, 0},   {1100, 520, 2, 0, true, 1}};
 
-static int code_at(const ep_tiles *tiles, int64_t i, int64_t j) {
-    return (int)(tiles->words[j / 32 * tiles->stride + tiles->rows[i]] >> 2 * (j % 32) & 3);
+static const int BYTE_OF_CODE[] = {254, 255, 127, 0};
+
+static int byte_at(const ep_tiles *tiles, int64_t i, int64_t j) {
+    const uint64_t *word = tiles->words + j / 32 * tiles->stride + tiles->rows[i];
+    return tiles->dosages ? (int)(word[j % 4 * tiles->stride / 4] >> 8 * (j % 32 / 4) & 255)
+                          : BYTE_OF_CODE[*word >> 2 * (j % 32) & 3];
 }
 
-static ep_tiles make_tiles(shape of, ep_random *random, ep_pool *pool) {
-    uint64_t *words = ep_alloc(pool, ep_strips(of.columns) * of.stored, sizeof *words);
+static int code_at(const ep_tiles *tiles, int64_t i, int64_t j) {
+    int byte = byte_at(tiles, i, j);
+    return byte == 255 ? 1 : byte < 63 ? 3 : byte > 191 ? 0 : 2;
+}
+
+/* Lagrange's form of the parabola. */
+static double value_at(const ep_tiles *tiles, int64_t i, int64_t j) {
+    const double *value = tiles->values + 4 * j;
+    double d = byte_at(tiles, i, j) / 127.0;
+    return d > 2 ? value[1]
+                 : value[3] * (d - 1) * (d - 2) / 2 + value[2] * d * (2 - d) +
+                       value[0] * d * (d - 1) / 2;
+}
+
+/* Through the kernel's transposition, which must give back each call. */
+static void fill_strip(const ep_kernel *kernel, shape of, const ep_tiles *strip,
+                       ep_random *random) {
+    EP_SCOPED ep_pool pool = {0};
+    uint8_t *records[32], *bytes = ep_alloc(&pool, 32 * of.stored, 1);
+    for (int64_t j = 0; j < 32; j++) {
+        records[j] = ep_alloc(&pool, of.stored + EP_COLUMN_SLACK, 1);
+        for (int64_t i = 0; j < strip->columns && i < of.stored; i++) {
+            int code = of.only_code >= 0 ? of.only_code : (int)ep_random_below(random, 4);
+            /* Every third strip of dosages has no missing call. */
+            bool fraction =
+                strip->dosages && of.only_code < 0 && (code > 1 || strip->columns % 3 == 0);
+            uint8_t byte = (uint8_t)(fraction ? ep_random_below(random, 255) : BYTE_OF_CODE[code]);
+            bytes[j * of.stored + i] = byte;
+            records[j][strip->dosages ? i : i / 4] |=
+                (uint8_t)(strip->dosages ? byte : code << 2 * (i % 4));
+        }
+    }
+    ep_kernel_transpose(kernel, (const uint8_t **)records, of.stored, strip->dosages,
+                        (uint64_t *)strip->words);
+    int64_t wrong = 0;
+    for (int64_t j = 0; j < ep_min(32, strip->columns); j++)
+        for (int64_t i = 0; i < strip->row_count; i++)
+            wrong += byte_at(strip, i, j) != bytes[j * of.stored + strip->rows[i]];
+    assert_int_equal(wrong, 0);
+}
+
+static ep_tiles make_tiles(const ep_kernel *kernel, shape of, bool dosages, ep_random *random,
+                           ep_pool *pool) {
+    int64_t stride = of.stored * ep_strip_depth(dosages);
+    uint64_t *words = ep_alloc(pool, ep_strips(of.columns) * stride, sizeof *words);
     int32_t *rows = ep_alloc(pool, of.stored, sizeof *rows);
     double *values = ep_alloc(pool, ep_strips(of.columns) * EP_STRIP * EP_CODES, sizeof *values);
-    ep_tiles tiles = {words, of.stored, of.columns, rows, 0, values, {0}};
+    ep_tiles tiles = {words, stride, of.columns, rows, 0, values, {0}, dosages};
     for (int32_t i = 0; i < of.stored; i++)
         if (!of.every || i % of.every != 1)
             rows[tiles.row_count++] = i;
@@ -41,11 +88,9 @@ static ep_tiles make_tiles(shape of, ep_random *random, ep_pool *pool) {
                                           : of.linear
                                               ? ((double[]){2, mean, 1, 0}[code] - mean) * scale
                                               : ep_random_uniform(random) - 0.5;
-        for (int64_t i = 0; i < of.stored; i++)
-            words[j / 32 * of.stored + i] |=
-                (uint64_t)(of.only_code >= 0 ? of.only_code : ep_random_below(random, 4))
-                << 2 * (j % 32);
     }
+    for (ep_tiles rest = tiles; rest.columns > 0; rest.columns -= 32, rest.words += stride)
+        fill_strip(kernel, of, &rest, random);
     return tiles;
 }
 
@@ -76,7 +121,7 @@ static void check_product(const ep_kernel *kernel, const ep_tiles *tiles, shape 
             long double sum = 0, squares = 0;
             for (int64_t b = 0; b < x.rows; b++) {
                 int64_t i = matmul ? a : b, j = matmul ? b : a;
-                double term = tiles->values[4 * j + code_at(tiles, i, j)] * ep_dense_row(x, b)[v];
+                double term = value_at(tiles, i, j) * ep_dense_row(x, b)[v];
                 sum += term;
                 squares += term * term;
             }
@@ -124,10 +169,42 @@ static void check_counts(const ep_kernel *kernel, const ep_tiles *tiles, ep_pool
         assert_int_equal(by_row[i], 0);
 }
 
+static void check_byte_sums(const ep_kernel *kernel, const ep_tiles *tiles, ep_pool *pool) {
+    int64_t *sums = ep_alloc(pool, ep_strips(tiles->columns) * 64, sizeof *sums);
+    ep_kernel_sum_bytes(kernel, tiles, sums);
+    for (int64_t j = 0; j < tiles->columns; j++) {
+        for (int64_t i = 0; i < tiles->row_count; i++) {
+            int64_t byte = byte_at(tiles, i, j) % 255;
+            sums[2 * j] -= byte;
+            sums[2 * j + 1] -= byte * byte;
+        }
+        assert_true(sums[2 * j] == 0 && sums[2 * j + 1] == 0);
+    }
+}
+
+static void calls_come_back_from_dosages(void **state) {
+    (void)state;
+    enum { ROWS = 37 };
+    ep_random random = {3};
+    uint64_t calls[ROWS], quarters[4 * ROWS], back[ROWS];
+    for (int i = 0; i < ROWS; i++)
+        calls[i] = ep_random_bits(&random);
+    ep_widen_calls(calls, ROWS, quarters);
+    assert_false(ep_has_fractions(quarters, EP_COUNT(quarters)));
+    ep_round_dosages(quarters, ROWS, ROWS, back);
+    assert_memory_equal(calls, back, sizeof calls);
+    for (uint64_t byte = 0; byte < 256; byte++) {
+        quarters[4 * ROWS - 1] = byte << 56;
+        assert_int_equal(ep_has_fractions(quarters, EP_COUNT(quarters)),
+                         byte % 127 != 0 && byte != 255);
+    }
+}
+
 static void test_instruction_set(void **name) {
     static const ep_precision precisions[] = {0.02, 6e-5, EP_SINGLE, EP_DOUBLE};
     ep_random random = {1};
-    for (int s = 0; s < EP_COUNT(SHAPES); s++) {
+    for (int turn = 0; turn < 2 * EP_COUNT(SHAPES); turn++) {
+        int s = turn / 2;
         EP_SCOPED ep_pool pool = {0};
         ep_kernel kernel;
         ep_error err;
@@ -135,7 +212,9 @@ static void test_instruction_set(void **name) {
             skip();
             return;
         }
-        ep_tiles tiles = make_tiles(SHAPES[s], &random, &pool);
+        ep_tiles tiles = make_tiles(&kernel, SHAPES[s], turn % 2, &random, &pool);
+        if (tiles.dosages)
+            check_byte_sums(&kernel, &tiles, &pool);
         check_counts(&kernel, &tiles, &pool);
         for (int listed = 0; listed < 2; listed++) {
             for (int i = 0; i < 2 * EP_COUNT(precisions); i++)
@@ -150,6 +229,7 @@ static void test_instruction_set(void **name) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(calls_come_back_from_dosages),
         {"portable", test_instruction_set, .initial_state = (void *)"portable"},
         {"avx2", test_instruction_set, .initial_state = (void *)"avx2"},
         {"avx512", test_instruction_set, .initial_state = (void *)"avx512"}};
