@@ -5,6 +5,7 @@
 #include "format/tables/coordinate_layout.h"
 #include "format/tables/group_column.h"
 #include "format/tables/labels.h"
+#include "format/tables/noise_axes.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -17,8 +18,9 @@ static const double LARGEST_COORDINATE = 1e100;
 typedef struct {
     ep_sheet sheet;
     ep_coordinate_layout layout;
-    int64_t *row;                  /* by sample */
-    int order[EP_MOST_TABLE_AXES]; /* by axis of the result: its place in the layout */
+    int64_t *row;                      /* by sample */
+    int order[EP_MOST_TABLE_AXES];     /* by axis of the result: its place in the layout */
+    bool is_noise[EP_MOST_TABLE_AXES]; /* by place in the layout */
     ep_pool pool;
 } reading;
 
@@ -53,8 +55,8 @@ static int choose_axis(reading *in, long number, bool *chosen, int *count, ep_er
     return 0;
 }
 
-static int choose_axes(ep_coordinates *table, reading *in, const char *text, ep_error *err) {
-    bool chosen[EP_MOST_TABLE_AXES] = {false};
+static int choose_listed(ep_coordinates *table, reading *in, const char *text, bool *chosen,
+                         ep_error *err) {
     const char *at = text;
     do {
         long first = next_axis(&at), last = first;
@@ -68,10 +70,26 @@ static int choose_axes(ep_coordinates *table, reading *in, const char *text, ep_
             if (choose_axis(in, number, chosen, &table->axes, err))
                 return 1;
     } while (*at++);
+    return 0;
+}
+
+/* Without a list, the axes above noise are chosen, or the first axis if all are noise. */
+static int choose_axes(ep_coordinates *table, reading *in, const char *text, ep_error *err) {
+    bool chosen[EP_MOST_TABLE_AXES] = {false};
+    if (ep_noise_axes_read(in->sheet.path, &in->layout, in->is_noise, &table->noise_path,
+                           &table->pool, err) ||
+        (text && choose_listed(table, in, text, chosen, err)))
+        return 1;
+    for (int place = 0; !text && place < in->layout.axes; place++)
+        if (!in->is_noise[place]) {
+            chosen[place] = true;
+            in->order[table->axes++] = place;
+        }
     table->table_axes = table->axes;
     for (int place = 0; place < in->layout.axes; place++)
         if (!chosen[place])
             in->order[table->table_axes++] = place;
+    table->axes = table->axes ? table->axes : 1;
     return 0;
 }
 
@@ -219,7 +237,8 @@ static int read_axis(ep_coordinates *table, const reading *in, int axis, double 
                                  "the line, or remove it",
                                  table->samples.iid.at[i], table->axis[0].number, number);
     }
-    table->axis[axis] = (ep_table_axis){number, variance_of(values, count), NAN};
+    table->axis[axis] =
+        (ep_table_axis){number, variance_of(values, count), NAN, in->is_noise[in->order[axis]]};
     return 0;
 }
 
@@ -249,11 +268,23 @@ static int read_positions(ep_coordinates *table, reading *in, ep_log *log, ep_er
     return 0;
 }
 
-static int read_errors(ep_coordinates *table, const reading *in, ep_error *err) {
-    int64_t count = table->samples.count, column = ep_sheet_column(&in->sheet, "se1");
-    table->error = ep_alloc(&table->pool, count, sizeof *table->error);
-    return ep_pool_check(&table->pool, err) ||
-           ep_sheet_numbers(&in->sheet, column, in->row, count, table->error, err);
+static int read_errors_and_roles(ep_coordinates *table, const reading *in, ep_error *err) {
+    const ep_sheet *sheet = &in->sheet;
+    int64_t count = table->samples.count, role = ep_sheet_column(sheet, "role");
+    table->error = ep_alloc(&table->pool, table->axes * count, sizeof *table->error);
+    table->projected = ep_alloc(&table->pool, count, sizeof *table->projected);
+    if (ep_pool_check(&table->pool, err))
+        return 1;
+    for (int64_t i = 0; i < count; i++)
+        table->projected[i] = strcmp(ep_sheet_cell(sheet, in->row[i], role), "placed") == 0;
+    for (int axis = 0; axis < table->axes; axis++) {
+        ep_short_text heading;
+        snprintf(heading.text, sizeof heading.text, "se%d", table->axis[axis].number);
+        if (ep_sheet_numbers(sheet, ep_sheet_column(sheet, heading.text), in->row, count,
+                             table->error + axis * count, err))
+            return 1;
+    }
+    return 0;
 }
 
 /* smartpca puts them in its first line, and PLINK in a file beside the vectors, one to a line. */
@@ -287,7 +318,7 @@ int ep_coordinates_read(ep_coordinates *table, const ep_coordinates_source *sour
            ep_coordinate_layout_find(&in.layout, &in.sheet, err) ||
            choose_axes(table, &in, source->axes, err) ||
            read_samples(table, &in, source, log, err) || read_positions(table, &in, log, err) ||
-           read_errors(table, &in, err) || read_eigenvalues(table, &in, err);
+           read_errors_and_roles(table, &in, err) || read_eigenvalues(table, &in, err);
 }
 
 void ep_coordinates_free(ep_coordinates *table) {
