@@ -2,6 +2,7 @@
 import math
 import os
 import re
+import resource
 
 import pytest
 
@@ -34,6 +35,11 @@ class Plan:
 
 def peak(outputs):
     return outputs.record["total"]["peak_bytes"]["max"]
+
+
+def address_space(kilobytes, kind=resource.RLIMIT_AS):
+    """A preexec_fn that does what ulimit -v does."""
+    return lambda: resource.setrlimit(kind, (1024 * kilobytes,) * 2)
 
 
 def tight_limit(*arguments):

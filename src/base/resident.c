@@ -1,8 +1,10 @@
 #include "base/resident.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 /* A line such as "VmRSS:  1234 kB"; 0 if there is none. */
 static int64_t status_bytes(const char *key) {
@@ -23,4 +25,14 @@ int64_t ep_resident_bytes(void) {
 
 int64_t ep_peak_resident_bytes(void) {
     return status_bytes("VmHWM:");
+}
+
+double ep_address_space_left(void) {
+    struct rlimit all, data;
+    double left = INFINITY;
+    if (getrlimit(RLIMIT_AS, &all) == 0 && all.rlim_cur != RLIM_INFINITY)
+        left = (double)all.rlim_cur - (double)status_bytes("VmSize:");
+    if (getrlimit(RLIMIT_DATA, &data) == 0 && data.rlim_cur != RLIM_INFINITY)
+        left = fmin(left, (double)data.rlim_cur - (double)status_bytes("VmData:"));
+    return left;
 }
