@@ -62,6 +62,7 @@ double ep_simulation_share(const ep_simulation *simulation, int64_t person) {
 ep_simulated_child ep_simulation_child(const ep_simulation *simulation, int64_t child) {
     ep_random random = stream(simulation, PARENTS, child);
     int64_t people = ep_simulation_samples(simulation) - simulation->admixed - simulation->children;
+    assert(people > 0);
     int64_t parent = ep_random_below(&random, people), group = 0, first = 0;
     while (first + simulation->size[group] <= parent)
         first += simulation->size[group++];
