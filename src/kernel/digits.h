@@ -17,7 +17,7 @@ enum {
     EP_MOST_LINES = EP_WIDTH * EP_MOST_DIGITS,
     EP_CHUNK = 16 * EP_STRIP, /* columns that are rounded to one step */
     EP_BAND = 4 * EP_TILE,    /* rows that are */
-    EP_WINDOW = 64            /* chunks or bands that are ready at a time */
+    EP_WINDOW = 16            /* chunks or bands that are ready at a time */
 };
 
 /* A line is one digit of one vector, lowest first. Bytes go by blocks of 32 items, then by line. */

@@ -11,12 +11,3 @@ void ep_widen_calls(const uint64_t *calls, int64_t rows, uint64_t *quarters) {
                 (high & ~low) * EP_BYTE_ONE + (high ^ lowest) * 2 * EP_BYTE_ONE + (low & ~high);
         }
 }
-
-bool ep_has_fractions(const uint64_t *words, int64_t count) {
-    const uint8_t *bytes = (const uint8_t *)words;
-    uint8_t found = 0;
-#pragma omp simd reduction(| : found)
-    for (int64_t i = 0; i < count * (int64_t)sizeof *words; i++)
-        found |= (bytes[i] != 0) & (bytes[i] != EP_BYTE_ONE) & (bytes[i] < 2 * EP_BYTE_ONE);
-    return found;
-}

@@ -25,8 +25,6 @@ static inline void ep_round_dosages(const uint64_t *quarters, int64_t stride, in
 
 /* Makes a strip of dosages from a strip of `rows` words of hard calls. */
 void ep_widen_calls(const uint64_t *calls, int64_t rows, uint64_t *quarters);
-/* Whether rounding these words of dosages would lose anything. */
-bool ep_has_fractions(const uint64_t *words, int64_t count);
 
 /* The value of a dosage, given its column's value for each code. */
 static inline double ep_dosage_value(const double *value, uint8_t byte) {

@@ -3,6 +3,7 @@
 #include "matrix/row_subset.h"
 
 #include "base/sizes.h"
+#include "matrix/distribute.h"
 
 #include <string.h>
 
@@ -42,13 +43,42 @@ static int distribute_values(ep_row_subset *self, ep_error *err) {
     return 0;
 }
 
+static int64_t exchange_strips(int64_t strip_words, int teams, int grid_columns) {
+    return ep_ceil_div(EXCHANGE_WORDS, strip_words * ep_max(teams, grid_columns));
+}
+
+ep_matrix_shape ep_row_subset_shape(ep_matrix_shape source, int teams, int64_t size) {
+    int64_t strips = ep_strips(ep_rounds_of(source).columns) * source.grid_columns;
+    return (ep_matrix_shape){.samples = size,
+                             .markers = strips * EP_STRIP,
+                             .block = EP_STRIP,
+                             .grid_rows = 1,
+                             .grid_columns = source.grid_rows * source.grid_columns / teams,
+                             .threads = source.threads,
+                             .seekable = true,
+                             .dosages = source.dosages};
+}
+
+int64_t ep_row_subset_bytes(ep_matrix_shape source, int teams, int64_t size) {
+    ep_matrix_shape copy = ep_row_subset_shape(source, teams, size);
+    int64_t strip = size * ep_strip_depth(source.dosages),
+            ranks = (int64_t)source.grid_rows * source.grid_columns;
+    int64_t step = exchange_strips(strip, teams, source.grid_columns);
+    int64_t exchanged =
+        (step * teams + ep_ceil_div(step * source.grid_columns, copy.grid_columns)) * strip;
+    int64_t values = ep_rounds_of(copy).columns * EP_CODES + EXCHANGE_WORDS +
+                     (int64_t)source.grid_columns * STRIP_VALUES;
+    int64_t words = exchanged + values + 5 * (ranks + 1) + source.dosages * size;
+    return words * (int64_t)sizeof(uint64_t) + (teams + 2) * size * (int64_t)sizeof(int32_t);
+}
+
 int ep_row_subset_init(ep_row_subset *self, const ep_view *source, const ep_grid *team, int teams,
                        int64_t size, int64_t budget, ep_error *err) {
     const ep_matrix *from = source->matrix;
     const ep_grid *grid = from->grid;
     *self = (ep_row_subset){.source = *source, .teams = teams, .strips = ep_strips(from->columns)};
     ep_comm_reduce(&grid->row, &self->strips, 1, MPI_INT64_T, MPI_MAX);
-    self->step = ep_ceil_div(EXCHANGE_WORDS, size * ep_max(teams, grid->columns));
+    self->step = exchange_strips(size, teams, grid->columns);
     int64_t total = self->strips * grid->columns;
     int64_t mine = ep_cycle_count((ep_cycle){1, team->columns}, team->my_column, total);
     ep_matrix *matrix = &self->matrix;

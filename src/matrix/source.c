@@ -27,6 +27,8 @@ int ep_source_open(ep_source *source, const ep_input *input, ep_samples *samples
         memcpy(parts, ep_reader_part_markers(source->reader), bytes);
     ep_comm_bcast(comm, parts, bytes);
     failed = !root && ep_reader_join(&source->reader, input, source->shape.samples, parts, err);
+    if (!root && !failed && source->shape.kind == EP_DOSAGES)
+        ep_reader_widen(source->reader);
     return ep_comm_agree(comm, failed, err);
 }
 
@@ -73,17 +75,47 @@ int64_t ep_source_marker(const ep_source *source, int64_t chosen) {
     return run->input + chosen - run->chosen;
 }
 
-int ep_source_read(const ep_source *source, int64_t first, int64_t count, uint8_t *records,
+int ep_source_read(ep_source *source, int64_t first, int64_t count, uint8_t *records, int64_t held,
                    ep_error *err) {
-    for (int64_t at = first, end = first + count, got; at < end; at += got) {
+    int64_t samples = source->record_samples;
+    for (int64_t at = first, end = first + count, got; at < end; at += got, held += got) {
         int64_t wanted = (source->run ? ep_min(end, run_of(source, at)[1].chosen) : end) - at;
-        if (ep_reader_read(source->reader, ep_source_marker(source, at), wanted,
-                           records + (at - first) * ep_ceil_div(source->record_samples, 4), &got,
-                           err))
+        uint8_t *next = records + held * ep_source_record_bytes(source);
+        if (ep_reader_read(source->reader, ep_source_marker(source, at), wanted, next, &got, err))
             return 1;
         assert(got == wanted);
+        if (source->shape.may_widen &&
+            ep_reader_get_shape(source->reader).kind != source->shape.kind) {
+            memmove(records + held * samples, next, got * samples);
+            ep_records_widen(records, held, samples);
+            source->shape.kind = EP_DOSAGES;
+        }
     }
     return 0;
+}
+
+int ep_source_next(ep_source *source, const ep_comm *comm, int64_t first, int64_t count,
+                   uint8_t *records, int64_t *got, ep_error *err) {
+    if (comm->rank != 0)
+        return 0;
+    int failed = ep_reader_read(source->reader, first, count, records, got, err);
+    source->shape.kind = ep_reader_get_shape(source->reader).kind;
+    return failed;
+}
+
+void ep_source_agree_kind(ep_source *source, const ep_comm *comm, uint8_t *records, int64_t held) {
+    if (!source->shape.may_widen)
+        return;
+    int64_t widened = source->shape.kind == EP_DOSAGES;
+    ep_comm_reduce(comm, &widened, 1, MPI_INT64_T, MPI_MAX);
+    if (!widened)
+        return;
+    if (source->shape.kind == EP_CALLS && source->reader) {
+        ep_records_widen(records, held, source->record_samples);
+        ep_reader_widen(source->reader);
+    }
+    source->shape.kind = EP_DOSAGES;
+    source->shape.may_widen = false;
 }
 
 void ep_source_grid(const ep_source *source, const ep_comm *comm, int rows, ep_grid *grid) {

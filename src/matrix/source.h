@@ -29,9 +29,23 @@ EP_CHECKED int ep_source_choose_samples(ep_source *source, const bool *chosen, e
 EP_CHECKED int ep_source_choose_markers(ep_source *source, const bool *chosen, ep_error *err);
 /* A chosen marker's number in the input. */
 int64_t ep_source_marker(const ep_source *source, int64_t chosen);
-/* Reads the records of `count` chosen markers of a seekable input. */
-EP_CHECKED int ep_source_read(const ep_source *source, int64_t first, int64_t count,
-                              uint8_t *records, ep_error *err);
+
+static inline int64_t ep_source_record_bytes(const ep_source *source) {
+    return ep_record_bytes(source->shape.kind, source->record_samples);
+}
+
+/* Reads leave all of `records` in the kind that the shape then has. While that may widen, they need
+ * room as dosages.
+ *
+ * Adds the records of `count` chosen markers of a seekable input to the `held` that are there. */
+EP_CHECKED int ep_source_read(ep_source *source, int64_t first, int64_t count, uint8_t *records,
+                              int64_t held, ep_error *err);
+/* Called by all ranks, which must then agree. Gives rank 0 the next records of any other input. */
+EP_CHECKED int ep_source_next(ep_source *source, const ep_comm *comm, int64_t first, int64_t count,
+                              uint8_t *records, int64_t *got, ep_error *err);
+/* Collective, after either. If any rank has met dosages, all turn to them, with the records held.
+ */
+void ep_source_agree_kind(ep_source *source, const ep_comm *comm, uint8_t *records, int64_t held);
 /* Collective. Makes the grid of `rows` process rows or, if that is 0, one that suits the source. */
 void ep_source_grid(const ep_source *source, const ep_comm *comm, int rows, ep_grid *grid);
 /* Collective, after the last read: notes what the readers met, such as multi-allelic sites. */

@@ -1,14 +1,12 @@
 #include "matrix/store.h"
 
-#include "base/resident.h"
 #include "base/sizes.h"
 #include "kernel/kernel.h"
 
 #include <errno.h>
-#include <malloc.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 /* A product prepares its sample-side vectors again for each slab, so slabs are wide if they can be.
@@ -35,33 +33,33 @@ static int64_t slabs_beside_buffer(const ep_store *store, int64_t budget) {
 
 void ep_store_init(ep_store *store, int64_t rows, int64_t step, int64_t expected, int64_t budget,
                    const char *folder, ep_log *log) {
-    bool fits = expected >= 0 && expected * strip_bytes(rows) <= budget;
+    int64_t most = expected < 0 ? INT64_MAX : ep_max(1, ep_ceil_div(expected, step)) * step;
+    bool fits = expected >= 0 && most * strip_bytes(rows) <= budget;
     int64_t bytes = ep_store_slab_bytes(rows, step, fits ? INT64_MAX : budget);
-    *store = (ep_store){
-        .rows = rows, .slab_strips = bytes / strip_bytes(rows), .folder = folder, .log = log};
-    if (expected < 0) {
-        store->shared_budget = budget;
-        store->process_bytes = ep_resident_bytes();
-        return;
-    }
-    store->slab_strips = ep_min(store->slab_strips, ep_max(1, ep_ceil_div(expected, step)) * step);
+    *store = (ep_store){.rows = rows,
+                        .slab_strips = ep_min(most, bytes / strip_bytes(rows)),
+                        .most_strips = most,
+                        .shared_budget = expected < 0 ? ep_max(1, budget) : 0,
+                        .held_before = ep_memory_held(),
+                        .folder = folder,
+                        .log = log};
     store->resident_limit = fits ? INT64_MAX : slabs_beside_buffer(store, budget);
 }
 
-void ep_store_free(ep_store *store) {
-    if (ep_store_has_spilled(store))
+static void close_file(ep_store *store) {
+    if (store->has_file)
         close(store->file);
+    store->has_file = false;
+}
+
+void ep_store_free(ep_store *store) {
+    close_file(store);
     ep_pool_free(&store->pool);
     *store = (ep_store){0};
 }
 
-/* What lies past the last strip is not resident. */
-static int64_t bytes_of_slabs(const ep_store *store, int64_t slabs) {
-    return ep_min(slabs * store->slab_strips, store->strips) * strip_bytes(store->rows);
-}
-
 int64_t ep_store_resident_bytes(const ep_store *store) {
-    return bytes_of_slabs(store, store->resident) + ep_store_has_spilled(store) * slab_bytes(store);
+    return store->room * strip_bytes(store->rows) + ep_store_has_spilled(store) * slab_bytes(store);
 }
 
 static int file_failed(const ep_store *store, const char *action, int cause, ep_error *err) {
@@ -71,22 +69,26 @@ static int file_failed(const ep_store *store, const char *action, int cause, ep_
                    store->folder, action, strerror(cause));
 }
 
-static uint64_t *new_slab(ep_store *store) {
-    return ep_alloc(&store->pool, store->slab_strips * store->rows, sizeof(uint64_t));
-}
-
 static int add_slab(ep_store *store, ep_error *err) {
+    int64_t strips = ep_min(store->slab_strips, store->most_strips - store->room);
     uint64_t **slabs = ep_grow(&store->pool, store->slabs, store->resident + 1, sizeof *slabs);
-    uint64_t *added = new_slab(store);
+    uint64_t *added = ep_alloc(&store->pool, strips * store->rows, sizeof *added);
     if (ep_pool_check(&store->pool, err))
         return 1;
     store->slabs = slabs;
     store->slabs[store->resident++] = added;
+    store->room += strips;
     return 0;
 }
 
-/* `buffer` is a slab from the pool, or NULL if the pool has failed. */
-static int start_spilling(ep_store *store, uint64_t *buffer, ep_error *err) {
+static void drop_slab(ep_store *store) {
+    ep_release(&store->pool, store->slabs[--store->resident]);
+    store->room = store->resident * store->slab_strips;
+}
+
+static int open_file(ep_store *store, ep_error *err) {
+    if (store->has_file)
+        return 0;
     char *path = ep_format(&store->pool, "%s/evenpca-scratch-XXXXXX", store->folder);
     if (ep_pool_check(&store->pool, err))
         return 1;
@@ -94,8 +96,14 @@ static int start_spilling(ep_store *store, uint64_t *buffer, ep_error *err) {
     if (store->file < 0)
         return file_failed(store, "create", errno, err);
     unlink(path);
-    store->buffer = buffer;
+    store->has_file = true;
     return 0;
+}
+
+static int start_streaming(ep_store *store, ep_error *err) {
+    if (!store->buffer)
+        store->buffer = ep_alloc(&store->pool, store->slab_strips * store->rows, sizeof(uint64_t));
+    return ep_pool_check(&store->pool, err) || open_file(store, err);
 }
 
 /* Every strip has its own place in the file, so resident slabs are a hole at its start. */
@@ -121,69 +129,77 @@ static int transfer_last_slab(ep_store *store, bool writing, ep_error *err) {
                     store->slabs[store->resident - 1], writing, err);
 }
 
-/* The first slab to go becomes the buffer, so that making room never takes more. */
 static int spill_down_to(ep_store *store, int64_t slabs, ep_error *err) {
-    for (; store->resident > slabs; store->resident--) {
-        uint64_t *last = store->slabs[store->resident - 1];
-        if ((!ep_store_has_spilled(store) && start_spilling(store, last, err)) ||
-            transfer_last_slab(store, true, err))
+    for (; store->resident > slabs; drop_slab(store))
+        if (open_file(store, err) || transfer_last_slab(store, true, err))
             return 1;
-        if (last != store->buffer) {
-            ep_release(&store->pool, last);
-            malloc_trim(0);
-        }
-    }
     return 0;
 }
 
-/* The file does not depend on the slabs' size, so that can change while all are in it. */
-static int narrow_slabs(ep_store *store, int64_t budget, ep_error *err) {
-    if (spill_down_to(store, 0, err))
+/* Makes the last slab no larger than its strips: by a copy if the budget has room for one, and
+ * otherwise by sending it to the file, from which it can be read back. */
+static int shorten_last_slab(ep_store *store, int64_t budget, ep_error *err) {
+    if (store->room <= store->strips)
+        return 0;
+    int64_t last = store->resident - 1, held = ep_store_resident_bytes(store);
+    int64_t words = (store->strips - last * store->slab_strips) * store->rows;
+    if (held + words * (int64_t)sizeof(uint64_t) > budget)
+        return held > budget && spill_down_to(store, last, err);
+    uint64_t *copy = ep_alloc(&store->pool, words, sizeof *copy);
+    if (ep_pool_check(&store->pool, err))
         return 1;
-    ep_release(&store->pool, store->buffer);
-    malloc_trim(0);
-    store->slab_strips = ep_store_slab_bytes(store->rows, 1, budget) / strip_bytes(store->rows);
-    store->buffer = new_slab(store);
-    return ep_pool_check(&store->pool, err);
+    memcpy(copy, store->slabs[last], words * sizeof *copy);
+    ep_release(&store->pool, store->slabs[last]);
+    store->slabs[last] = copy;
+    store->room = store->strips;
+    return 0;
+}
+
+static int read_back_to(ep_store *store, int64_t slabs, ep_error *err) {
+    while (store->resident < slabs)
+        if (add_slab(store, err) || transfer_last_slab(store, false, err))
+            return 1;
+    return 0;
 }
 
 int ep_store_fit(ep_store *store, int64_t budget, ep_error *err) {
     ep_store_trim(store, store->strips);
-    int64_t all = ep_ceil_div(store->strips, store->slab_strips);
-    bool fits = bytes_of_slabs(store, all) <= budget;
-    if (!fits &&
-        (double)slab_bytes(store) >
-            EP_SLAB_SLACK * (double)ep_store_slab_bytes(store->rows, 1, budget) &&
-        narrow_slabs(store, budget, err))
-        return 1;
-    int64_t slabs = fits ? all : slabs_beside_buffer(store, budget);
-    bool closing = fits && ep_store_has_spilled(store);
-    if (closing) {
-        ep_release(&store->pool, store->buffer);
-        store->buffer = NULL;
-        malloc_trim(0);
+    ep_release(&store->pool, store->buffer);
+    store->buffer = NULL;
+    if (store->strips * strip_bytes(store->rows) <= budget) {
+        int failed = shorten_last_slab(store, budget, err) ||
+                     read_back_to(store, ep_ceil_div(store->strips, store->slab_strips), err);
+        close_file(store);
+        return failed;
     }
-    int failed = spill_down_to(store, slabs, err);
-    while (!failed && store->resident < slabs)
-        failed = add_slab(store, err) || transfer_last_slab(store, false, err);
-    if (closing)
-        close(store->file);
-    return failed;
+    /* The file does not depend on the slabs' size, so that can change while all are in it. */
+    int64_t narrow = ep_store_slab_bytes(store->rows, 1, budget);
+    if ((double)slab_bytes(store) >
+        fmin(EP_SLAB_SLACK * (double)narrow, (double)ep_max(narrow, budget))) {
+        if (spill_down_to(store, 0, err))
+            return 1;
+        store->slab_strips = narrow / strip_bytes(store->rows);
+    }
+    int64_t slabs = slabs_beside_buffer(store, budget);
+    return spill_down_to(store, slabs, err) || read_back_to(store, slabs, err) ||
+           start_streaming(store, err);
 }
 
-/* Growing lists are copied to twice their size, so as much again is kept free for them. */
+/* Growing lists are copied to twice their size, so twice as much again is kept free for them. */
 static int make_way(ep_store *store, ep_error *err) {
-    int64_t grown =
-        ep_max(0, ep_resident_bytes() - store->process_bytes - ep_store_resident_bytes(store));
-    int64_t markers = store->strips * EP_STRIP;
-    int64_t left = store->shared_budget - grown - markers * EP_MARKER_CHOICE_BYTES;
-    if (markers > 0 && left < slab_bytes(store))
+    int64_t held = ep_store_resident_bytes(store);
+    int64_t grown = ep_max(0, ep_memory_held() - store->held_before - held);
+    int64_t room = ep_min(store->shared_budget - grown - held, ep_memory_left()) + held - 2 * grown;
+    if (ep_memory_limit() == INT64_MAX &&
+        grown + store->strips * EP_STRIP * EP_MARKER_CHOICE_BYTES > store->shared_budget)
         return ep_fail(err,
                        "the memory is used up by the names and statistics of the first %s markers "
                        "on a rank. Raise --memory, or use fewer markers",
-                       ep_count_text(markers).text);
-    store->resident_limit = slabs_beside_buffer(store, left - grown);
-    return spill_down_to(store, store->resident_limit + !ep_store_has_spilled(store), err);
+                       ep_count_text(store->strips * EP_STRIP).text);
+    store->resident_limit = slabs_beside_buffer(store, room);
+    if (held <= room || store->resident <= store->resident_limit)
+        return 0;
+    return spill_down_to(store, store->resident_limit, err) || start_streaming(store, err);
 }
 
 /* NULL if the strip belongs in the file. */
@@ -197,10 +213,10 @@ int ep_store_room(ep_store *store, int64_t first, uint64_t **words, ep_error *er
     if (store->shared_budget > 0 && make_way(store, err))
         return 1;
     if (!in_memory(store, first) && !ep_store_has_spilled(store)) {
-        int failed = store->resident < store->resident_limit ? add_slab(store, err)
-                     : store->resident > store->resident_limit
-                         ? spill_down_to(store, store->resident_limit, err)
-                         : start_spilling(store, new_slab(store), err);
+        int failed =
+            store->resident < store->resident_limit
+                ? add_slab(store, err)
+                : spill_down_to(store, store->resident_limit, err) || start_streaming(store, err);
         if (failed)
             return 1;
     }
@@ -230,13 +246,8 @@ int ep_store_read(ep_store *store, int64_t first, int64_t count, const uint64_t 
 }
 
 void ep_store_trim(ep_store *store, int64_t strips) {
-    store->strips = strips;
+    store->most_strips = store->strips = strips;
+    store->shared_budget = 0;
     while (store->resident > ep_ceil_div(strips, store->slab_strips))
-        ep_release(&store->pool, store->slabs[--store->resident]);
-    char *tail = (char *)in_memory(store, strips);
-    int64_t page = sysconf(_SC_PAGESIZE), skipped = (int64_t)(-(uintptr_t)tail % page);
-    int64_t spare =
-        (store->resident * store->slab_strips - strips) * store->rows * (int64_t)sizeof(uint64_t);
-    if (tail && spare > skipped)
-        madvise(tail + skipped, (spare - skipped) / page * page, MADV_DONTNEED);
+        drop_slab(store);
 }

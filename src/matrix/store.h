@@ -14,14 +14,16 @@ enum { EP_MARKER_CHOICE_BYTES = 64 };
 typedef struct {
     int64_t rows; /* words per strip */
     int64_t slab_strips;
-    int64_t strips;
+    int64_t strips, most_strips;
     int64_t resident_limit, resident; /* slabs */
+    int64_t room;                     /* strips in those; the last slab may be short */
     uint64_t **slabs;
     uint64_t *buffer; /* one slab, on its way to or from the file */
-    /* While an input of unknown length is read: the budget, and the process's size before. */
-    int64_t shared_budget, process_bytes;
+    /* While an input of unknown length is read: the budget, and what the pools held before. */
+    int64_t shared_budget, held_before;
     const char *folder;
     int file;
+    bool has_file;
     ep_log *log;
     ep_pool pool;
 } ep_store;
@@ -39,6 +41,7 @@ static inline bool ep_store_has_spilled(const ep_store *store) {
     return store->buffer;
 }
 
+/* What it has allocated for strips. */
 int64_t ep_store_resident_bytes(const ep_store *store);
 
 /* Ranges of strips lie within one slab, and slabs are first written in order. */
@@ -50,9 +53,10 @@ EP_CHECKED int ep_store_write(ep_store *store, int64_t first, int64_t count, con
 /* The words are borrowed until the next call. */
 EP_CHECKED int ep_store_read(ep_store *store, int64_t first, int64_t count, const uint64_t **words,
                              ep_error *err);
-/* Gives back the memory past the first `strips` strips. */
+/* Gives back the slabs past the first `strips` strips. */
 void ep_store_trim(ep_store *store, int64_t strips);
-/* Once all is written: moves slabs to the file or back, to hold as many as a new budget allows. */
+/* Once all is written: moves slabs to the file or back, to hold as many as a new budget allows.
+ * On the way it holds no more than it did before, or than that budget. */
 EP_CHECKED int ep_store_fit(ep_store *store, int64_t budget, ep_error *err);
 
 #endif

@@ -190,14 +190,8 @@ static void calls_come_back_from_dosages(void **state) {
     for (int i = 0; i < ROWS; i++)
         calls[i] = ep_random_bits(&random);
     ep_widen_calls(calls, ROWS, quarters);
-    assert_false(ep_has_fractions(quarters, EP_COUNT(quarters)));
     ep_round_dosages(quarters, ROWS, ROWS, back);
     assert_memory_equal(calls, back, sizeof calls);
-    for (uint64_t byte = 0; byte < 256; byte++) {
-        quarters[4 * ROWS - 1] = byte << 56;
-        assert_int_equal(ep_has_fractions(quarters, EP_COUNT(quarters)),
-                         byte % 127 != 0 && byte != 255);
-    }
 }
 
 static void test_instruction_set(void **name) {
