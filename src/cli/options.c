@@ -11,7 +11,7 @@ enum {
     FIT = EP_PCA | EP_SENSITIVITY | EP_PLAN,
     GENOTYPES = FIT | EP_PROJECT,
     COORDINATES = EP_RESCALE | EP_ANCESTRY,
-    GROUPED = FIT | EP_PROJECT | COORDINATES
+    GROUPED = FIT | EP_PROJECT | COORDINATES | EP_ASSIGN
 };
 
 // clang-format off
@@ -32,6 +32,9 @@ const ep_option ep_option_table[] = {
     {"target", EP_SENSITIVITY, IS(INPUT, target), "equal|FILE", .help =
      "the mixture to compare with the sampled one; a file gives a share or a head count per "
      "group", .initial = "equal"},
+    {"target", EP_ASSIGN, IS(INPUT, target), "equal|FILE", .help =
+     "how common each source is taken to be; a file gives a share or a head count per group",
+     .initial = "equal"},
     {"weights", FIT, IS(INPUT, weights), "FILE", .help =
      "a weight per sample, such as survey weights, in place of a target"},
     {"reference", FIT, IS(INPUT, reference), "GROUP,GROUP|FILE", .help =
@@ -59,11 +62,15 @@ const ep_option ep_option_table[] = {
      "also write the map as PREFIX.evec, in smartpca's layout"},
     {"model", EP_PROJECT, IS(INPUT, model), "FILE", .help = "the PREFIX.model of a pca run"},
     {"axes", COORDINATES, IS(TEXT, axes), "1,2", .help = "the axes to use", .initial = "1,2"},
+    {"axes", EP_ASSIGN, IS(TEXT, axes), "1-6", .help =
+     "the axes to use (default: the axes above noise)"},
     {"edge", EP_RESCALE, IS(REAL, edge), "RHO", .help =
      "first scale the chosen axes by one factor, so that the farthest coordinate is RHO",
      .least = 0, .most = 1},
     {"sources", EP_ANCESTRY, IS(TEXT, sources), "GROUP,GROUP", .help =
      "the groups whose centres are mixed; without it, shares come from the two ends of PC1"},
+    {"sources", EP_ASSIGN, IS(TEXT, sources), "GROUP,GROUP", .help =
+     "the groups to choose among (default: every group that has members)"},
 
     HEADING("Replicates"),
     {"replicates", EP_SENSITIVITY | EP_PLAN, IS(INTEGER, replicates), "N", .help =
