@@ -18,7 +18,7 @@ def test_tarball_with_every_library_named_by_hand(tmp_path):
     tarball, = tmp_path.glob("evenpca-*.tar.gz")
     call("tar", "xf", tarball, cwd=tmp_path)
     install_and_remove(tmp_path / tarball.name.removesuffix(".tar.gz"), tmp_path,
-                       "PKG_CONFIG=false", "CC=gcc", "CFLAGS=-O1",
+                       "PKG_CONFIG=false", "ESBUILD=false", "CC=gcc", "CFLAGS=-O1",
                        "CPPFLAGS=" + call("mpicc", "--showme:compile").strip(), "BLAS_CFLAGS=",
                        "BLAS_LIBS=-llapacke -lopenblas",
                        "SCALAPACK_LIBS=-lscalapack-openmpi -lmpi")
