@@ -31,7 +31,8 @@ typedef struct {
     ep_table_axis *axis; /* those first, in the order given; then the table's others */
     int table_axes;
     double *position; /* samples x axes; a whole row is NAN for a sample that is not placed */
-    double *error;    /* axes x samples: standard errors, or NAN where the table gives none */
+    double *column;   /* table_axes x samples: the coordinates on every axis */
+    double *error;    /* table_axes x samples: standard errors, or NAN where the table gives none */
     bool *projected;  /* by sample: the table says that it did not build the axes */
 
     const char *noise_path; /* the table that tells which axes are noise; NULL if there is none */
@@ -43,10 +44,18 @@ EP_CHECKED int ep_coordinates_read(ep_coordinates *table, const ep_coordinates_s
                                    ep_log *log, ep_error *err);
 void ep_coordinates_free(ep_coordinates *table);
 
+/* A sample's standard error on an axis; 0 where the table gives none. */
+static inline double ep_coordinate_error(const ep_coordinates *table, int64_t i, int64_t axis) {
+    double error = table->error[axis * table->samples.count + i];
+    return error > 0 ? error : 0;
+}
+
 /* Averages the rows of `values` (samples x width) by group, into `means` (groups x width). Rows of
  * NAN are left out; counted[g] gets the number of the others, and a group with none gets NAN. */
 void ep_group_means(const ep_coordinates *table, const double *values, int width, double *means,
                     int64_t *counted);
+/* Whether so few samples carry one of the table's axes that it may show no more than a family. */
+bool ep_axis_is_narrow(const ep_coordinates *table, int axis);
 double ep_distance(const double *a, const double *b, int axes);
 
 #endif
