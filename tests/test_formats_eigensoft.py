@@ -93,3 +93,10 @@ def test_damaged(tmp_path, read, layout, name, change, words):
     write(tmp_path, layout)
     edit(tmp_path / name, change)
     assert words in read.refusal("e")
+
+
+def test_tgeno_with_short_rows_padded(tmp_path, read):
+    dosages = write(tmp_path, "TGENO")
+    edit(tmp_path / "e.geno", lambda old: old[:48] + b"".join(
+        old[at:at + 13].ljust(48, b"\0") for at in range(48, len(old), 13)))
+    assert read("e", block=7, readers=3).holds(dosages)

@@ -38,6 +38,7 @@ typedef struct {
     ep_names chromosomes; /* distinct, as the input spells them; "0" is unplaced */
     int32_t *chromosome;  /* index into chromosomes */
     int64_t *position;
+    int64_t autosomes; /* how many numbered autosomes the input says that the species has, or 0 */
     ep_names id, counted, other; /* "." where unknown */
     ep_pool pool;
 } ep_markers;

@@ -1,19 +1,21 @@
 #include "format/lines.h"
 
 #include "base/sizes.h"
-#include "format/utf16.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <htslib/bgzf.h>
 #include <htslib/hfile.h>
 #include <htslib/hts.h>
+#include <htslib/hts_endian.h>
+#include <iconv.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
 
-enum { CHUNK = 1 << 17 };
-static const char ZSTD_MAGIC[] = "\x28\xb5\x2f\xfd", BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
+enum { CHUNK = 1 << 17, LONGEST_LINE = 256 << 20 };
+static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
 
 static const struct {
     const char *magic, *name;
@@ -21,16 +23,22 @@ static const struct {
                       {"BZh91AY", "compressed with bzip2"},
                       {"\3757zXZ", "compressed with xz"}};
 
-struct ep_unzstd {
-    ZSTD_DStream *stream;
+/* For what htslib does not decode: Zstandard, or else UTF-16. */
+struct ep_decoder {
+    ZSTD_DStream *zstd;
+    void *window; /* stands in the pool for what `zstd` holds */
+    iconv_t utf16;
     ZSTD_inBuffer in;
     bool within_frame;
-    char packed[CHUNK];
+    char raw[CHUNK];
 };
 
 int ep_hfile_open(hFILE **file, const char *path, ep_error *err) {
     hts_set_log_level(HTS_LOG_OFF);
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    /* A socket cannot be opened by name. */
+    if (descriptor < 0 && strcmp(path, "/dev/stdin") == 0)
+        descriptor = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
     *file = descriptor < 0 ? NULL : hdopen(descriptor, "r");
     if (*file)
         return 0;
@@ -56,9 +64,14 @@ static int fail_damaged(const ep_lines *lines, ep_error *err) {
                    lines->path, (long long)lines->number);
 }
 
+/* pzstd starts with a skippable frame. */
+static bool is_zstd(const char *magic) {
+    uint32_t word = le_to_u32((const uint8_t *)magic);
+    return word == ZSTD_MAGICNUMBER ||
+           (word & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
+}
+
 int ep_lines_adopt(ep_lines *lines, hFILE *file, const char *path, ep_error *err) {
-    if (ep_utf16_decode(&file, path, err))
-        return 1;
     *lines = (ep_lines){.path = path, .file = file};
     char magic[8] = {0};
     if (hpeek(file, magic, sizeof magic - 1) < 0)
@@ -67,16 +80,20 @@ int ep_lines_adopt(ep_lines *lines, hFILE *file, const char *path, ep_error *err
         if (strncmp(magic, OTHER_PACKINGS[k].magic, strlen(OTHER_PACKINGS[k].magic)) == 0)
             return ep_fail(err, "%s is %s, which is not read. Use plain text, gzip or Zstandard",
                            path, OTHER_PACKINGS[k].name);
-    if (strncmp(magic, ZSTD_MAGIC, strlen(ZSTD_MAGIC)) != 0) {
+    bool wide = memcmp(magic, "\xff\xfe", 2) == 0 || memcmp(magic, "\xfe\xff", 2) == 0;
+    if (!wide && !is_zstd(magic)) {
         lines->bgzf = bgzf_hopen(file, "r");
         return lines->bgzf ? ep_bgzf_check_end(lines->bgzf, path, false, err)
                            : fail_damaged(lines, err);
     }
-    lines->zstd = ep_alloc(&lines->pool, 1, sizeof *lines->zstd);
-    if (!lines->zstd)
+    struct ep_decoder *decoder = lines->decoder = ep_alloc(&lines->pool, 1, sizeof *decoder);
+    if (!decoder)
         return ep_pool_check(&lines->pool, err);
-    lines->zstd->stream = ZSTD_createDStream();
-    return lines->zstd->stream ? 0 : ep_fail(err, "out of memory while opening %s", path);
+    iconv_t utf16 = wide ? iconv_open("UTF-8", "UTF-16") : NULL;
+    decoder->utf16 = (intptr_t)utf16 == -1 ? NULL : utf16;
+    decoder->zstd = wide ? NULL : ZSTD_createDStream();
+    return !decoder->utf16 && !decoder->zstd &&
+           ep_fail(err, "cannot decode %s: %s", path, strerror(errno));
 }
 
 int ep_lines_open(ep_lines *lines, const char *path, ep_error *err) {
@@ -84,39 +101,119 @@ int ep_lines_open(ep_lines *lines, const char *path, ep_error *err) {
     return ep_hfile_open(&file, path, err) || ep_lines_adopt(lines, file, path, err);
 }
 
-/* Returns the number of bytes, 0 at the end, or -1. */
-static ssize_t read_zstd(struct ep_unzstd *zstd, hFILE *file, char *to) {
+/* These return the number of bytes, 0 at the end, or -1. */
+static ssize_t read_zstd(struct ep_decoder *decoder, hFILE *file, char *to) {
     ZSTD_outBuffer out = {to, CHUNK, 0};
     while (out.pos == 0) {
-        if (zstd->in.pos == zstd->in.size) {
-            ssize_t got = hread(file, zstd->packed, CHUNK);
-            if (got < 0 || (got == 0 && !zstd->within_frame))
+        if (decoder->in.pos == decoder->in.size) {
+            ssize_t got = hread(file, decoder->raw, CHUNK);
+            if (got < 0 || (got == 0 && !decoder->within_frame))
                 return got;
-            zstd->in = (ZSTD_inBuffer){zstd->packed, (size_t)got, 0};
+            decoder->in = (ZSTD_inBuffer){decoder->raw, (size_t)got, 0};
         }
-        size_t wanted = ZSTD_decompressStream(zstd->stream, &out, &zstd->in);
-        if (ZSTD_isError(wanted) || (zstd->in.size == 0 && out.pos == 0))
+        size_t wanted = ZSTD_decompressStream(decoder->zstd, &out, &decoder->in);
+        if (ZSTD_isError(wanted) || (decoder->in.size == 0 && out.pos == 0))
             return -1;
-        zstd->within_frame = wanted > 0;
+        decoder->within_frame = wanted > 0;
     }
     return (ssize_t)out.pos;
+}
+
+static ssize_t read_utf16(struct ep_decoder *decoder, hFILE *file, char *to) {
+    size_t *left = &decoder->in.size, room = CHUNK; /* left of a character that was cut in two */
+    while (room == CHUNK) {
+        ssize_t got = hread(file, decoder->raw + *left, CHUNK / 2);
+        if (got <= 0)
+            return *left > 0 ? -1 : got;
+        char *in = decoder->raw;
+        *left += (size_t)got;
+        if (iconv(decoder->utf16, &in, left, &to, &room) == (size_t)-1 && errno != EINVAL)
+            return -1;
+        memmove(decoder->raw, in, *left);
+    }
+    return (ssize_t)(CHUNK - room);
+}
+
+/* Reads up to CHUNK bytes of text. */
+static int read_chunk(ep_lines *lines, char *to, ssize_t *got, ep_error *err) {
+    struct ep_decoder *decoder = lines->decoder;
+    *got = !decoder        ? bgzf_read(lines->bgzf, to, CHUNK)
+           : decoder->zstd ? read_zstd(decoder, lines->file, to)
+                           : read_utf16(decoder, lines->file, to);
+    if (*got < 0 && decoder && decoder->utf16)
+        return ep_fail(
+            err, "cannot read %s as UTF-16 text: it is truncated or damaged. Save it as UTF-8",
+            lines->path);
+    if (*got < 0)
+        return fail_damaged(lines, err);
+    if (decoder && decoder->zstd && !decoder->window)
+        decoder->window = ep_reserve(&lines->pool, (int64_t)ZSTD_sizeof_DStream(decoder->zstd));
+    return ep_pool_check(&lines->pool, err);
+}
+
+static int check_limit(const char *path, ep_text_size size, ep_text_size limit, ep_error *err) {
+    if (size.bytes <= limit.bytes && size.lines <= limit.lines)
+        return 0;
+    return ep_fail(err, "%s is past the limit for such a file, which is %s of text in %s lines",
+                   path, ep_bytes_text((double)limit.bytes).text, ep_count_text(limit.lines).text);
+}
+
+static int count_chunk(ep_lines *lines, const char *text, ssize_t bytes, ep_error *err) {
+    if (lines->limit.bytes == 0)
+        return 0;
+    int ends = 0;
+#pragma omp simd reduction(+ : ends)
+    for (ssize_t at = 0; at < bytes; at++)
+        ends += text[at] == '\n';
+    lines->seen.bytes += bytes;
+    lines->seen.lines += ends;
+    return check_limit(lines->path, lines->seen, lines->limit, err);
+}
+
+/* Decoding alone is many times as fast as parsing, and keeps nothing. */
+static int measure(const char *path, ep_text_size limit, ep_error *err) {
+    EP_SCOPED_LINES ep_lines lines = {0};
+    if (ep_lines_open(&lines, path, err))
+        return 1;
+    lines.limit = limit;
+    char *text = ep_alloc(&lines.pool, CHUNK, 1);
+    int failed = ep_pool_check(&lines.pool, err);
+    for (ssize_t got = 1; !failed && got > 0;)
+        failed = read_chunk(&lines, text, &got, err) || count_chunk(&lines, text, got, err);
+    return failed;
+}
+
+int ep_lines_open_limited(ep_lines *lines, const char *path, ep_text_size limit, ep_error *err) {
+    struct stat status;
+    bool regular = stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    if ((regular && (check_limit(path, (ep_text_size){status.st_size, 0}, limit, err) ||
+                     measure(path, limit, err))) ||
+        ep_lines_open(lines, path, err))
+        return 1;
+    lines->limit = limit;
+    return 0;
 }
 
 /* Moves the unread bytes to the front of the buffer, and appends more. */
 static int refill(ep_lines *lines, ep_error *err) {
     size_t kept = lines->filled - lines->start;
+    if (kept + CHUNK > LONGEST_LINE)
+        return ep_fail(err, "%s, line %lld: the line is too long. The limit is %s", lines->path,
+                       (long long)lines->number + 1, ep_bytes_text(LONGEST_LINE).text);
     char *buffer = ep_grow(&lines->pool, lines->buffer, (int64_t)kept + CHUNK + 1, 1);
-    if (!buffer)
-        return ep_fail(err, "%s has a line too long for the memory", lines->path);
+    if (ep_pool_check(&lines->pool, err)) {
+        ep_error_add(err, " (while reading line %lld of %s)", (long long)lines->number + 1,
+                     lines->path);
+        return 1;
+    }
     lines->buffer = buffer;
     if (lines->start > 0)
         memmove(buffer, buffer + lines->start, kept);
     lines->start = 0;
     lines->filled = kept;
-    ssize_t got = lines->zstd ? read_zstd(lines->zstd, lines->file, buffer + kept)
-                              : bgzf_read(lines->bgzf, buffer + kept, CHUNK);
-    if (got < 0)
-        return fail_damaged(lines, err);
+    ssize_t got;
+    if (read_chunk(lines, buffer + kept, &got, err) || count_chunk(lines, buffer + kept, got, err))
+        return 1;
     if (memchr(buffer + kept, 0, (size_t)got))
         return ep_fail(err,
                        "%s should be text, but holds zero bytes. It is binary, damaged or "
@@ -185,7 +282,7 @@ int ep_lines_next(ep_lines *lines, ep_error *err) {
 }
 
 bool ep_lines_compressed(const ep_lines *lines) {
-    return lines->zstd || bgzf_compression(lines->bgzf) != no_compression;
+    return lines->decoder || bgzf_compression(lines->bgzf) != no_compression;
 }
 
 void ep_lines_close(ep_lines *lines) {
@@ -193,8 +290,10 @@ void ep_lines_close(ep_lines *lines) {
         bgzf_close(lines->bgzf);
     else if (lines->file)
         hclose_abruptly(lines->file);
-    if (lines->zstd)
-        ZSTD_freeDStream(lines->zstd->stream);
+    if (lines->decoder && lines->decoder->utf16)
+        iconv_close(lines->decoder->utf16);
+    if (lines->decoder)
+        ZSTD_freeDStream(lines->decoder->zstd);
     ep_pool_free(&lines->pool);
     *lines = (ep_lines){0};
 }

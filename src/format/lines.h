@@ -1,8 +1,13 @@
-/* The lines of a local text file: plain, gzip, BGZF, Zstandard or UTF-16. */
+/* The lines of a local text file: plain, gzip, BGZF, Zstandard or UTF-16. A line may have up to
+ * 256 MiB. */
 #ifndef EVENPCA_FORMAT_LINES_H
 #define EVENPCA_FORMAT_LINES_H
 
 #include "evenpca/pool.h"
+
+typedef struct {
+    int64_t bytes, lines;
+} ep_text_size;
 
 typedef struct {
     const char *path;
@@ -13,7 +18,8 @@ typedef struct {
 
     struct hFILE *file;
     struct BGZF *bgzf;
-    struct ep_unzstd *zstd;
+    struct ep_decoder *decoder;
+    ep_text_size limit, seen; /* zero without a limit */
     char *buffer;
     size_t start, filled;
     bool drained;
@@ -29,10 +35,14 @@ EP_CHECKED int ep_bgzf_check_end(struct BGZF *stream, const char *path, bool dra
 
 /* Start from {0}, and close even after a failure. The path is borrowed. */
 EP_CHECKED int ep_lines_open(ep_lines *lines, const char *path, ep_error *err);
-/* The same for a file that is open already, and which `lines` then owns. */
+/* Also fails for more text than the limit: a file at once, and a pipe when it gets there. */
+EP_CHECKED int ep_lines_open_limited(ep_lines *lines, const char *path, ep_text_size limit,
+                                     ep_error *err);
+/* For a file that is open already, and which `lines` then owns. */
 EP_CHECKED int ep_lines_adopt(ep_lines *lines, struct hFILE *file, const char *path, ep_error *err);
 /* Moves to the next line that is not blank. */
 EP_CHECKED int ep_lines_next(ep_lines *lines, ep_error *err);
+/* Whether the text differs from the bytes of the file. */
 bool ep_lines_compressed(const ep_lines *lines);
 void ep_lines_close(ep_lines *lines);
 #define EP_SCOPED_LINES EP_CLEANUP(ep_lines_close)

@@ -142,7 +142,12 @@ bool ep_position_parse(const char *text, int64_t *position) {
 }
 
 bool ep_filter_failed(const char *filter) {
-    return *filter && strcmp(filter, ".") != 0 && strcasecmp(filter, "PASS") != 0 &&
+    for (const char *at = filter; at; at = strchr(at, ';')) {
+        at += *at == ';';
+        if (strcspn(at, ";") == strlen("PASS") && strncasecmp(at, "PASS", strlen("PASS")) == 0)
+            return false;
+    }
+    return *filter && strcmp(filter, ".") != 0 &&
            strcmp(filter, "0") != 0; /* how VCF 3 wrote PASS */
 }
 

@@ -23,7 +23,7 @@ EP_CHECKED int ep_samples_check_same(const ep_samples *first, const ep_samples *
 
 /* Reads a whole number, also one written as 1e+05. Returns false if the text is none. */
 bool ep_position_parse(const char *text, int64_t *position);
-/* Whether the FILTER of a VCF or .pvar names a failed test. */
+/* Whether the FILTER of a VCF or .pvar names a failed test. One that lists PASS does not. */
 bool ep_filter_failed(const char *filter);
 
 /* The rows of a file that are left out of the list, in ascending order. Start from {0}. */

@@ -1,7 +1,7 @@
 /* EIGENSOFT genotypes beside an .ind and a .snp. The content tells which layout a file has:
  *
  *   packed GENO   a header and a record per marker, each of max(48, samples / 4) bytes
- *   TGENO         48 bytes of header, then markers / 4 bytes per sample
+ *   TGENO         48 bytes of header, then markers / 4 bytes per sample, which plink2 pads to 48
  *   EIGENSTRAT    a line per marker, a digit per sample, 9 for missing
  *   ANCESTRYMAP   a line per call: marker, sample, copies
  *
@@ -89,6 +89,8 @@ static int open_packed(ep_part *part, eigensoft *file, const char *header, ep_er
     }
     part->variant = "packed TGENO";
     file->stride = ep_record_size(markers);
+    if (file->stride < HEADER && part->file_size == HEADER * (1 + samples))
+        file->stride = HEADER;
     /* An odd number of cache lines, or the rows would all compete for one set of the cache. */
     int64_t lines = ep_max(LEAST_WINDOW_STRIDE, WINDOW_BYTES / samples) / CACHE_LINE | 1;
     file->window_stride = ep_min(file->stride, lines * CACHE_LINE);

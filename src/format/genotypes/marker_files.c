@@ -1,5 +1,6 @@
 /* The files that name the markers of a fileset: .bim, .map, .pvar and .snp. */
 #include "base/sizes.h"
+#include "format/chromosomes.h"
 #include "format/genotypes/catalog.h"
 #include "format/lines.h"
 
@@ -96,6 +97,7 @@ static int read_markers(const char *path, const layout *choices, ep_markers *mar
             return 0;
         bool known = columns.width > 0;
         if (!known && lines.text[0] == '#') {
+            ep_markers_take_header_line(markers, lines.text);
             if (strncasecmp(lines.text, "#CHROM", 6) == 0 &&
                 read_pvar_header(&lines, &columns, err))
                 return 1;

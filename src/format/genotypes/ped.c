@@ -25,7 +25,7 @@ static void free_ped(ped *file) {
 }
 
 static bool is_missing(const char *allele) {
-    return !allele[0] || (!allele[1] && strchr("0N.-", allele[0]));
+    return !allele[0] || (!allele[1] && strchr("0N.", allele[0]));
 }
 
 static int count_allele(ped *file, int64_t j, const char *allele, unsigned *copies, ep_error *err) {

@@ -11,7 +11,7 @@ enum { FAM_COLUMNS = 6, FAM_SEX = 4, FAM_LEAST = 5, IND_COLUMNS = 3 };
 
 /* What the lines so far have shown of a .fam or .psam. */
 typedef struct {
-    bool has_header, has_fid;
+    bool has_header, has_fid, has_sid;
     int width;      /* of the header or the first sample, counted up to FAM_COLUMNS */
     int64_t line;   /* of the first sample */
     bool has_words; /* where the first sample's sex should be */
@@ -27,7 +27,9 @@ static bool take_header(fam_layout *layout, char *const *field, int count) {
     bool has_fid = strcasecmp(first, "FID") == 0 && count > 1 && strcasecmp(field[1], "IID") == 0;
     if (!has_fid && strcasecmp(first, "IID") != 0)
         return false;
-    *layout = (fam_layout){.has_header = true, .has_fid = has_fid, .width = count};
+    bool has_sid = count > 1 + has_fid && strcasecmp(field[1 + has_fid], "SID") == 0;
+    *layout =
+        (fam_layout){.has_header = true, .has_fid = has_fid, .has_sid = has_sid, .width = count};
     return true;
 }
 
@@ -42,7 +44,7 @@ static int check_fam_line(const ep_lines *lines, fam_layout *layout, char *const
         return 0;
     bool has_words = count > FAM_SEX && !is_sex(field[FAM_SEX]);
     if (sample == 0)
-        *layout = (fam_layout){false, true, count, lines->number, has_words};
+        *layout = (fam_layout){false, true, false, count, lines->number, has_words};
     if (ep_min(count, FAM_LEAST) == ep_min(layout->width, FAM_LEAST) &&
         !(sample == 1 && layout->has_words && !has_words))
         return 0;
@@ -53,10 +55,25 @@ static int check_fam_line(const ep_lines *lines, fam_layout *layout, char *const
                          lines->unended && sample > 1 ? ". The file seems truncated" : "");
 }
 
+/* An SID tells apart several samples of one person. All but the first are named IID_SID. */
+static int add_sample(ep_samples *samples, ep_names *people, const fam_layout *layout,
+                      char *const *field, int count, ep_error *err) {
+    const char *fid = layout->has_fid ? field[0] : "0", *iid = field[layout->has_fid];
+    if (!layout->has_sid || count < 2 + layout->has_fid)
+        return ep_samples_add(samples, fid, iid, err);
+    EP_SCOPED ep_pool scratch = {0};
+    const char *person = ep_format(&scratch, "%s\t%s", fid, iid);
+    const char *joined = ep_format(&scratch, "%s_%s", iid, field[1 + layout->has_fid]);
+    int64_t known = people->count, number;
+    return ep_pool_check(&scratch, err) || ep_names_intern(people, person, &number, err) ||
+           ep_samples_add(samples, fid, number < known ? joined : iid, err);
+}
+
 int ep_fam_read(const char *path, ep_samples *samples, ep_error *err) {
     EP_SCOPED_LINES ep_lines lines = {0};
     if (ep_lines_open(&lines, path, err))
         return 1;
+    EP_CLEANUP(ep_names_free) ep_names people = {0};
     fam_layout layout = {.has_fid = true, .width = FAM_COLUMNS};
     while (true) {
         if (ep_lines_next(&lines, err))
@@ -69,7 +86,7 @@ int ep_fam_read(const char *path, ep_samples *samples, ep_error *err) {
             (take_header(&layout, field, count) || field[0][0] == '#'))
             continue;
         if (check_fam_line(&lines, &layout, field, count, samples->count, err) ||
-            ep_samples_add(samples, layout.has_fid ? field[0] : NULL, field[layout.has_fid], err))
+            add_sample(samples, &people, &layout, field, count, err))
             return 1;
     }
 }

@@ -1,6 +1,8 @@
+/* A list of markers may be longer than the input, so it is read a line at a time and not kept. */
 #include "format/tables/marker_lists.h"
 
 #include "base/sizes.h"
+#include "format/cells.h"
 #include "format/tables/examples.h"
 #include "format/tables/sheet.h"
 
@@ -9,114 +11,105 @@
 #define MARKER_WORDS                                                                               \
     "id snp snpid snps rsid rs marker markerid markername markers variant variantid"
 
-enum { BIM_ID_COLUMN = 1, ROWS_SEARCHED_FOR_HEADER = 5 };
+enum { BIM_ID_COLUMN = 1, EVERY_CELL = -1 };
+static const ep_text_size LIST_LIMIT = {INT64_C(4) << 30, 200000000};
 
-/* The column of IDs in a table; or -1 where, as for PLINK, every word is an ID. */
-static int find_id_column(ep_sheet *sheet, int64_t *column, ep_error *err) {
-    *column = ep_has_extension(sheet->path, ".bim") ? BIM_ID_COLUMN : -1;
-    int64_t header = -1;
-    for (int64_t row = 0, searched = 0; row < sheet->rows && searched < ROWS_SEARCHED_FOR_HEADER;
-         row++) {
-        searched += !ep_sheet_is_comment(sheet, row);
-        int64_t cells = sheet->row[row].cells;
-        for (int64_t at = 0; at < cells && cells <= sheet->row[sheet->rows - 1].cells; at++)
-            if (ep_word_rank(ep_sheet_cell(sheet, row, at), MARKER_WORDS) >= 0)
-                header = row;
-    }
-    if (header < 0)
-        return 0;
-    if (ep_sheet_set_header(sheet, header, 0, err))
-        return 1;
-    /* Headings that fit no row are a title, or have been shifted by row names. */
-    for (int64_t row = sheet->body; row < sheet->rows && sheet->headings.count > 1; row++)
-        if (sheet->row[row].width == sheet->row[header].width) {
-            *column = ep_sheet_column(sheet, MARKER_WORDS);
-            break;
-        }
-    return 0;
-}
-
-/* The list is indexed, not the markers: it is seldom the longer, and markers may share an ID. */
 typedef struct {
-    ep_names ids;
-    int64_t *first; /* by row: its first entry in `ids`; and one more for the end */
-    ep_pool pool;
+    ep_lines lines;
+    ep_cells cells;
+    ep_names ids;   /* the markers', of which only the index is its own */
+    bool *listed;   /* set for the first marker with each ID */
+    int64_t column; /* of the IDs, or EVERY_CELL as for PLINK */
+    int64_t width;  /* of the header, until a row has fitted it */
+    int64_t matches;
+    ep_examples strangers;
 } id_list;
 
 static void id_list_free(id_list *list) {
+    ep_lines_close(&list->lines);
+    ep_cells_free(&list->cells);
     ep_names_free(&list->ids);
-    ep_pool_free(&list->pool);
 }
 
-static int add_row(id_list *list, ep_sheet *sheet, int64_t row, int64_t column, ep_error *err) {
-    int64_t cells = sheet->row[row].cells;
-    for (int64_t at = ep_max(column, 0); at < (column < 0 ? cells : column + 1); at++) {
-        const char *id = ep_sheet_cell(sheet, row, at);
-        if (*id && strcmp(id, ".") != 0 && ep_names_add(&list->ids, id, strlen(id), err))
-            return 1;
+static bool mark(id_list *list, const char *id) {
+    int64_t j = strcmp(id, ".") == 0 ? -1 : ep_names_find(&list->ids, id);
+    if (j >= 0)
+        list->listed[j] = true;
+    list->matches += j >= 0;
+    return j >= 0;
+}
+
+static bool take_header(id_list *list) {
+    const ep_cells *cells = &list->cells;
+    int best = INT_MAX;
+    for (int64_t at = 0; at < cells->filled; at++) {
+        int rank = ep_word_rank(cells->at[at], MARKER_WORDS);
+        if (rank >= 0 && rank < best) {
+            best = rank;
+            list->column = cells->filled > 1 ? at : EVERY_CELL;
+            list->width = cells->count;
+        }
     }
-    if (column >= 0 || cells == 1 || sheet->separator == '\t')
+    return best < INT_MAX;
+}
+
+static int read_line(id_list *list, ep_error *err) {
+    enum { LINES_ABOVE_HEADER = 10 };
+    ep_cells *cells = &list->cells;
+    char *text = list->lines.text;
+    /* What seems a separator may be part of an ID, as in rs1;rs2 or 1:752566:G:A,C. */
+    if (mark(list, text))
         return 0;
-    /* What seemed a separator may be part of an ID, as in rs1;rs2 or 1:752566:G:A,C. */
-    if (ep_sheet_join(sheet, row, 0, cells, err))
+    cells->separator = ep_separator_of(text);
+    if (ep_cells_split(cells, text, err))
         return 1;
-    const char *whole = ep_sheet_cell(sheet, row, 0);
-    return ep_names_add(&list->ids, whole, strlen(whole), err);
+    bool at_top = list->matches == 0 && list->strangers.count < LINES_ABOVE_HEADER;
+    if (cells->filled == 0 || (at_top && take_header(list)) || ep_starts_remark(cells->at[0]))
+        return 0;
+    /* Headings that do not fit the first row are a title, or have been shifted by row names. */
+    if (list->width > 0 && cells->count != list->width)
+        list->column = EVERY_CELL;
+    list->width = 0;
+    int64_t first = ep_max(list->column, 0), before = list->matches;
+    int64_t end = list->column == EVERY_CELL ? cells->filled : ep_min(first + 1, cells->filled);
+    for (int64_t at = first; at < end && strcmp(cells->at[at], "#") != 0; at++)
+        mark(list, cells->at[at]);
+    if (list->matches == before && first < end && strcmp(cells->at[first], ".") != 0)
+        ep_examples_add(&list->strangers, cells->at[first]);
+    return 0;
 }
 
-static int collect(id_list *list, ep_sheet *sheet, ep_error *err) {
-    int64_t column;
-    list->first = ep_alloc(&list->pool, sheet->rows + 1, sizeof *list->first);
-    if (ep_pool_check(&list->pool, err) || find_id_column(sheet, &column, err))
-        return 1;
-    for (int64_t row = sheet->body; row < sheet->rows; row++) {
-        if (!ep_sheet_is_comment(sheet, row) && add_row(list, sheet, row, column, err))
-            return 1;
-        list->first[row + 1] = list->ids.count;
-    }
-    return ep_names_index(&list->ids, err);
-}
-
-static ep_examples find_strangers(const id_list *list, int64_t rows, const bool *found) {
-    ep_examples strangers = {0};
-    for (int64_t row = 0; row < rows; row++) {
-        int64_t at = list->first[row], end = list->first[row + 1];
-        while (at < end && !found[at] && !found[ep_names_find(&list->ids, list->ids.at[at])])
-            at++;
-        if (at == end && end > list->first[row])
-            ep_examples_add(&strangers, list->ids.at[list->first[row]]);
-    }
-    return strangers;
+static int report(const id_list *list, ep_log *log, ep_error *err) {
+    const char *path = list->lines.path;
+    if (list->matches > 0 && list->strangers.count > 0)
+        ep_log_note(log, "No marker of the input is on %s of the lines of %s: %s.",
+                    ep_count_text(list->strangers.count).text, path, list->strangers.text);
+    if (list->matches == 0 && list->strangers.count == 0)
+        ep_log_note(log, "%s lists no markers.", path);
+    if (list->matches > 0 || list->strangers.count == 0)
+        return 0;
+    ep_examples ours = {0};
+    for (int64_t j = 0; j < list->ids.count; j++)
+        ep_examples_add(&ours, list->ids.at[j]);
+    return ep_fail(err,
+                   "no ID in %s matches a marker. It lists %s, and the input's IDs are %s. "
+                   "Name the markers as the input does",
+                   path, list->strangers.text, ours.text);
 }
 
 int ep_marker_list_read(const char *path, const ep_markers *markers, bool *listed, ep_log *log,
                         ep_error *err) {
-    EP_SHEET sheet = {0};
-    EP_CLEANUP(id_list_free) id_list list = {0};
-    if (ep_sheet_read(&sheet, path, err) || collect(&list, &sheet, err))
+    EP_CLEANUP(id_list_free)
+    id_list list = {.ids = {.count = markers->count, .at = markers->id.at},
+                    .listed = memset(listed, 0, (size_t)markers->count * sizeof *listed),
+                    .column = ep_has_extension(path, ".bim") ? BIM_ID_COLUMN : EVERY_CELL};
+    if (ep_lines_open_limited(&list.lines, path, LIST_LIMIT, err) ||
+        ep_names_index(&list.ids, err) || ep_lines_next(&list.lines, err))
         return 1;
-    bool *found = ep_alloc(&list.pool, list.ids.count, sizeof *found), any = false;
-    if (ep_pool_check(&list.pool, err))
-        return 1;
-    for (int64_t j = 0; j < markers->count; j++) {
-        int64_t entry = ep_names_find(&list.ids, markers->id.at[j]);
-        listed[j] = entry >= 0;
-        if (entry >= 0)
-            any = found[entry] = true;
-    }
-    ep_examples strangers = find_strangers(&list, sheet.rows, found), ours = {0};
-    if (list.ids.count == 0) {
-        ep_log_note(log, "%s lists no markers.", path);
-    } else if (!any) {
-        for (int64_t j = 0; j < markers->count; j++)
-            ep_examples_add(&ours, markers->id.at[j]);
-        return ep_fail(err,
-                       "no ID in %s matches a marker. It lists %s, and the input's IDs are %s. "
-                       "Name the markers as the input does",
-                       path, strangers.text, ours.text);
-    } else if (strangers.count > 0) {
-        ep_log_note(log, "No marker of the input is on %s of the lines of %s: %s.",
-                    ep_count_text(strangers.count).text, path, strangers.text);
-    }
-    return 0;
+    while (list.lines.text)
+        if (read_line(&list, err) || ep_lines_next(&list.lines, err))
+            return 1;
+    for (int64_t j = 0; j < markers->count; j++)
+        listed[j] = listed[ep_names_find(&list.ids, markers->id.at[j])];
+    return report(&list, log, err);
 }

@@ -11,6 +11,7 @@
 /* The separator is chosen from this many lines. */
 enum { VOTING_LINES = 200, CSV_BLOCK = 1 << 16 };
 
+static const ep_text_size TABLE_LIMIT = {1 << 30, 20000000};
 static const char NO_BREAK_SPACE[] = "\xC2\xA0", CODE_FENCE[] = "```";
 
 typedef struct {
@@ -224,7 +225,7 @@ int ep_sheet_read(ep_sheet *sheet, const char *path, ep_error *err) {
     parser p = {.sheet = sheet, .err = err};
     csv_init(&p.csv, CSV_EMPTY_IS_NULL | CSV_REPALL_NL);
     csv_set_blk_size(&p.csv, CSV_BLOCK);
-    int failed = ep_lines_open(&in, path, err) || parse_file(&p, &in);
+    int failed = ep_lines_open_limited(&in, path, TABLE_LIMIT, err) || parse_file(&p, &in);
     csv_free(&p.csv);
     if (failed || (sheet->separator == ' ' && settle_remarks(sheet, err)))
         return 1;
