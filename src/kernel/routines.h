@@ -34,7 +34,8 @@ typedef struct ep_routines {
                        ep_pair_lanes *y);
 } ep_routines;
 
-extern const ep_routines ep_routines_portable, ep_routines_avx2, ep_routines_avx512;
+extern const ep_routines ep_routines_portable, ep_routines_avx2, ep_routines_avx512,
+    ep_routines_neon, ep_routines_neon_dot;
 
 /* Unpacking a word yields the first code of each of its bytes, then the second of each, and so on.
  * A column's slot is its place in that order, within its strip. */

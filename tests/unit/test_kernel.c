@@ -6,6 +6,7 @@
 #include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
+#include <string.h>
 
 #include <cmocka.h>
 
@@ -105,30 +106,50 @@ static void list_missing(const ep_kernel *kernel, ep_tiles *tiles, ep_pool *pool
     tiles->missing = (ep_missing_list){start, places, tiles->words, tiles->rows, tiles->row_count};
 }
 
+/* A product by plain loops, for the first and last vector: the sums, and the size of their terms.
+ */
+typedef struct {
+    bool matmul;
+    ep_dense x, sums;
+    double size[2];
+} plain_product;
+
 /* Where all codes are equal, so is x, which drives the integer sums to their limits. */
-static void check_product(const ep_kernel *kernel, const ep_tiles *tiles, shape of, bool matmul,
-                          ep_precision precision) {
-    EP_SCOPED ep_pool pool = {0};
+static plain_product multiply_plainly(const ep_tiles *tiles, shape of, bool matmul, ep_pool *pool) {
     ep_random random = {7};
-    ep_dense x = ep_dense_new(&pool, matmul ? of.columns : tiles->row_count, of.width);
-    ep_dense y = ep_dense_new(&pool, matmul ? tiles->row_count : of.columns, of.width);
-    for (int64_t i = 0; i < x.rows * of.width; i++)
-        x.at[i] = of.only_code >= 0 ? (double)(i % 2) - 0.5 : ep_random_uniform(&random) - 0.5;
-    (matmul ? ep_kernel_matmul : ep_kernel_matmul_t)(kernel, tiles, precision, x, y);
-    for (int64_t v = 0; v < of.width; v += ep_max(1, of.width - 1)) {
-        long double errors = 0, size = 0;
-        for (int64_t a = 0; a < y.rows; a++) {
-            long double sum = 0, squares = 0;
-            for (int64_t b = 0; b < x.rows; b++) {
-                int64_t i = matmul ? a : b, j = matmul ? b : a;
-                double term = value_at(tiles, i, j) * ep_dense_row(x, b)[v];
-                sum += term;
-                squares += term * term;
-            }
-            errors += (ep_dense_row(y, a)[v] - sum) * (ep_dense_row(y, a)[v] - sum);
-            size += fmaxl(squares, sum * sum);
+    plain_product plain = {matmul,
+                           ep_dense_new(pool, matmul ? of.columns : tiles->row_count, of.width),
+                           ep_dense_new(pool, matmul ? tiles->row_count : of.columns, 2),
+                           {0}};
+    for (int64_t i = 0; i < plain.x.rows * of.width; i++)
+        plain.x.at[i] =
+            of.only_code >= 0 ? (double)(i % 2) - 0.5 : ep_random_uniform(&random) - 0.5;
+    for (int64_t i = 0; i < 2 * plain.sums.rows; i++) {
+        long double sum = 0;
+        double squares = 0;
+        for (int64_t a = i / 2, b = 0; b < plain.x.rows; b++) {
+            double term = value_at(tiles, matmul ? a : b, matmul ? b : a) *
+                          ep_dense_row(plain.x, b)[i % 2 * (of.width - 1)];
+            sum += term;
+            squares += term * term;
         }
-        assert_true(sqrtl(errors) <= 8 * fmax(precision, 1e-14) * sqrtl(size));
+        plain.sums.at[i] = (double)sum;
+        plain.size[i % 2] += fmax(squares, (double)(sum * sum));
+    }
+    return plain;
+}
+
+static void check_product(const ep_kernel *kernel, const ep_tiles *tiles,
+                          const plain_product *plain, ep_precision precision) {
+    EP_SCOPED ep_pool pool = {0};
+    ep_dense y = ep_dense_new(&pool, plain->sums.rows, plain->x.columns);
+    (plain->matmul ? ep_kernel_matmul : ep_kernel_matmul_t)(kernel, tiles, precision, plain->x, y);
+    for (int64_t last = 0; last < 2; last++) {
+        double errors = 0;
+        for (int64_t a = 0; a < y.rows; a++)
+            errors += pow(
+                ep_dense_row(y, a)[last * (y.columns - 1)] - ep_dense_row(plain->sums, a)[last], 2);
+        assert_true(sqrt(errors) <= 8 * fmax(precision, 1e-14) * sqrt(plain->size[last]));
     }
 }
 
@@ -210,9 +231,11 @@ static void test_instruction_set(void **name) {
         if (tiles.dosages)
             check_byte_sums(&kernel, &tiles, &pool);
         check_counts(&kernel, &tiles, &pool);
+        plain_product plain[] = {multiply_plainly(&tiles, SHAPES[s], false, &pool),
+                                 multiply_plainly(&tiles, SHAPES[s], true, &pool)};
         for (int listed = 0; listed < 2; listed++) {
             for (int i = 0; i < 2 * EP_COUNT(precisions); i++)
-                check_product(&kernel, &tiles, SHAPES[s], i % 2, precisions[i / 2]);
+                check_product(&kernel, &tiles, &plain[i % 2], precisions[i / 2]);
             if (SHAPES[s].only_code < 0 &&
                 ep_kernel_has_round_trip(&kernel, tiles.row_count, 1 + s % 4))
                 check_round_trip(&kernel, &tiles, 1 + s % 4);
@@ -221,11 +244,23 @@ static void test_instruction_set(void **name) {
     }
 }
 
-int main(void) {
+/* An argument names the instruction set that must be chosen by default; only it is tested then. */
+int main(int count, char **arguments) {
+    if (count > 1) {
+        EP_SCOPED ep_pool pool = {0};
+        ep_kernel kernel;
+        ep_error err;
+        const struct CMUnitTest only[] = {
+            {arguments[1], test_instruction_set, .initial_state = arguments[1]}};
+        return ep_kernel_init(&kernel, NULL, 1, &pool, &err) ||
+               strcmp(kernel.name, arguments[1]) != 0 || cmocka_run_group_tests(only, NULL, NULL);
+    }
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(calls_come_back_from_dosages),
         {"portable", test_instruction_set, .initial_state = (void *)"portable"},
         {"avx2", test_instruction_set, .initial_state = (void *)"avx2"},
-        {"avx512", test_instruction_set, .initial_state = (void *)"avx512"}};
+        {"avx512", test_instruction_set, .initial_state = (void *)"avx512"},
+        {"neon", test_instruction_set, .initial_state = (void *)"neon"},
+        {"neon-dot", test_instruction_set, .initial_state = (void *)"neon-dot"}};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
