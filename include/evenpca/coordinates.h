@@ -54,8 +54,6 @@ static inline double ep_coordinate_error(const ep_coordinates *table, int64_t i,
  * NAN are left out; counted[g] gets the number of the others, and a group with none gets NAN. */
 void ep_group_means(const ep_coordinates *table, const double *values, int width, double *means,
                     int64_t *counted);
-/* Whether so few samples carry one of the table's axes that it may show no more than a family. */
-bool ep_axis_is_narrow(const ep_coordinates *table, int axis);
 double ep_distance(const double *a, const double *b, int axes);
 
 #endif

@@ -25,6 +25,7 @@ extern const ep_command ep_command_sensitivity;
 extern const ep_command ep_command_project;
 extern const ep_command ep_command_rescale;
 extern const ep_command ep_command_ancestry;
+extern const ep_command ep_command_assign;
 extern const ep_command ep_command_simulate;
 extern const ep_command ep_command_plan;
 

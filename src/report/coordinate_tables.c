@@ -1,8 +1,6 @@
 #include "report/coordinate_tables.h"
 
-#include "report/tsv.h"
-
-static void put_sample(ep_tsv *tsv, const ep_coordinates *table, int64_t i) {
+void ep_tsv_sample(ep_tsv *tsv, const ep_coordinates *table, int64_t i) {
     ep_tsv_text(tsv, table->samples.fid.at[i]);
     ep_tsv_text(tsv, table->samples.iid.at[i]);
     ep_tsv_text(tsv, table->group[i] < 0 ? "NA" : table->groups.at[table->group[i]]);
@@ -26,7 +24,7 @@ static int write_rescaled(ep_output *output, const ep_rescaling *result, ep_erro
     put_axis_headings(&tsv, table);
     ep_tsv_end_row(&tsv);
     for (int64_t i = 0; i < table->samples.count; i++) {
-        put_sample(&tsv, table, i);
+        ep_tsv_sample(&tsv, table, i);
         ep_tsv_numbers(&tsv, result->rescaled.position + i * table->axes, table->axes);
         ep_tsv_numbers(&tsv, result->plain.position + i * table->axes, table->axes);
         ep_tsv_end_row(&tsv);
@@ -115,7 +113,7 @@ int ep_write_ancestry(ep_output *output, const ep_ancestry *result, ep_error *er
         return 1;
     end_share_header(&tsv, result, "distance", "limit");
     for (int64_t i = 0; i < table->samples.count; i++) {
-        put_sample(&tsv, table, i);
+        ep_tsv_sample(&tsv, table, i);
         ep_tsv_numbers(&tsv, result->share + i * result->sources, result->sources);
         ep_tsv_number(&tsv, result->distance[i]);
         ep_tsv_number(&tsv, result->limit[i]);

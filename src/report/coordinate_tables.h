@@ -4,7 +4,10 @@
 
 #include "evenpca/ancestry.h"
 #include "evenpca/entropy.h"
-#include "report/output.h"
+#include "report/tsv.h"
+
+/* The cells FID, IID and group. */
+void ep_tsv_sample(ep_tsv *tsv, const ep_coordinates *table, int64_t i);
 
 /* .rescaled.tsv, .centres.tsv, .distances.tsv and .neighbours.tsv */
 EP_CHECKED int ep_write_rescaling(ep_output *output, const ep_rescaling *result, ep_error *err);
