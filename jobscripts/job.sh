@@ -32,16 +32,42 @@ launch() {
     exec "${launcher[@]}" "${flags[@]}" "$EVENPCA" "$@"
 }
 
+# mpirun learns of a silent host when TCP's keep-alive gives up: after an idle time and three probes.
+# Open MPI 4 and the releases of 5 have different names for these settings.
+limit_silence() {
+    local stem quarter=$(((EVENPCA_LINK_TIMEOUT + 3) / 4))
+    for stem in OMPI_MCA_oob_tcp PRTE_MCA_oob_tcp PRTE_MCA_prte; do
+        export "${stem}_keepalive_time=$quarter" "${stem}_keepalive_intvl=$quarter" \
+            "${stem}_keepalive_probes=3"
+    done
+}
+
 # with_mpirun RANKS THREADS [FLAG...] -- COMMAND ARGUMENTS...
-# Each rank gets cores of its own, one for each thread, and its memory stays near them.
+# Each rank gets cores of its own, one for each thread, and its memory stays near them. A scheduler
+# may have counted hardware threads as processors; a trial then finds too few cores for that.
 with_mpirun() {
+    local mapping=(-np "$1" --map-by "slot:PE=$2") binding=(--bind-to core) hosts=() flags
     export OMP_NUM_THREADS=$2
-    launch mpirun -np "$1" --map-by "slot:PE=$2" --bind-to core -x OMP_NUM_THREADS "${@:3}"
+    shift 2
+    while [ "$1" != -- ]; do
+        hosts+=("$1")
+        shift
+    done
+    read -ra flags <<<"$EVENPCA_LAUNCHER_FLAGS"
+    limit_silence
+    mpirun "${mapping[@]}" "${binding[@]}" "${hosts[@]}" "${flags[@]}" true </dev/null &>/dev/null ||
+        binding=(--use-hwthread-cpus --bind-to hwthread:if-supported)
+    launch mpirun "${mapping[@]}" "${binding[@]}" -x OMP_NUM_THREADS "${hosts[@]}" "$@"
 }
 
 # run_on_slurm COMMAND ARGUMENTS...
 run_on_slurm() {
-    local ranks=${SLURM_NTASKS:?submit this script with sbatch} threads=${SLURM_CPUS_PER_TASK:-1}
+    local ranks=${SLURM_NTASKS:-} threads=${SLURM_CPUS_PER_TASK:-1}
+    # Slurm 23.02.3 and 23.02.4 do not derive SLURM_NTASKS from --ntasks-per-node.
+    if [ -z "$ranks" ]; then
+        local nodes=${SLURM_JOB_NUM_NODES:-${SLURM_NNODES:?submit this script with sbatch}}
+        ranks=$((nodes * ${SLURM_NTASKS_PER_NODE:-1}))
+    fi
     if [ "$EVENPCA_LAUNCHER" = srun ]; then
         export OMP_NUM_THREADS=$threads
         launch srun --ntasks="$ranks" --cpus-per-task="$threads" --cpu-bind=cores \

@@ -12,6 +12,8 @@
 : "${EVENPCA_LAUNCHER:=mpirun}"
 # More flags for it, such as "--mpi=pmix" for srun.
 : "${EVENPCA_LAUNCHER_FLAGS:=}"
+# The seconds that a host may stay silent before mpirun ends the job.
+: "${EVENPCA_LINK_TIMEOUT:=60}"
 
 # A disk on each node for genotypes that do not fit in memory, such as $TMPDIR. If this is empty,
 # they go beside the outputs. A tmpfs is of no use, since it counts as memory.

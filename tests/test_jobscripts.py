@@ -1,10 +1,11 @@
 """The job scripts beside stand-ins for a scheduler. check_schedulers.py uses a real one."""
+import json
 import re
 import shutil
 
 import pytest
 
-from harness import ENVIRONMENT, PROGRAM, ROOT
+from harness import CASES, ENVIRONMENT, PROGRAM, ROOT, write_rows
 from installed import call
 
 ODD = 'a $(b) "c"; 5%j'
@@ -36,6 +37,25 @@ def test_each_rank_gets_its_cores_and_arguments_stay_whole(submit, tmp_path):
     for words in slurm.splitlines(), pbs.splitlines():
         assert words[:6] == ["-np", "4", "--map-by", "slot:PE=8", "--bind-to", "core"]
         assert words[-4:] == [str(PROGRAM), "pca", "--config", ODD]
+
+
+def test_slurm_may_state_the_tasks_only_per_node(submit, tmp_path):
+    script = tmp_path / ODD / "jobscripts" / "pca.slurm"
+    words = submit(script, "a.ini", SUBMITTED=f"{script} a.ini", SLURM_JOB_ID="1",
+                   SLURM_JOB_NUM_NODES="3", SLURM_NTASKS_PER_NODE="4").splitlines()
+    assert words[:2] == ["-np", "12"]
+
+
+@pytest.mark.parametrize("ranks, threads", [(1, 2), (2, 1)])
+def test_pbs_may_count_hardware_threads(tmp_path, ranks, threads):
+    write_rows(tmp_path / "nodes", [["localhost"]] * ranks)
+    write_rows(tmp_path / "a.ini", [[f"input = {CASES / 'admixed50.bed'}"], ["out = fit"]])
+    call(ROOT / "jobscripts" / "pca.pbs", cwd=tmp_path, CONFIG="a.ini", EVENPCA=str(PROGRAM),
+         EVENPCA_JOBSCRIPTS=str(ROOT / "jobscripts"), PBS_O_WORKDIR=str(tmp_path),
+         PBS_NODEFILE="nodes", OMP_NUM_THREADS=str(threads),
+         HWLOC_SYNTHETIC="package:1 core:1 pu:2")
+    record = json.loads((tmp_path / "fit.run.json").read_text())
+    assert (record["ranks"], record["threads"]) == (ranks, threads)
 
 
 def test_scaling_runs_take_turns(submit, tmp_path):
