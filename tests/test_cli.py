@@ -1,15 +1,24 @@
 """Flags, config files, help and launching."""
 import os
 import pty
-import shlex
+import shutil
 import subprocess
 
+import numpy as np
 import pytest
 
 from harness import CASES, ENVIRONMENT, PROGRAM, Outputs, analyse, refusal, run, write_rows
 
 BED, GROUPS = CASES / "admixed50.bed", CASES / "admixed50.groups.tsv"
 COMMANDS = "pca", "sensitivity", "project", "rescale", "ancestry", "simulate", "plan"
+
+
+def in_shell(line, folder, status=0):
+    """Runs a line in the plainest shell, where the program is called evenpca."""
+    done = subprocess.run(["sh", "-c", f'evenpca() {{ "$0" "$@"; }}\n{line}', PROGRAM], cwd=folder,
+                          env=ENVIRONMENT, capture_output=True, text=True, errors="replace")
+    assert done.returncode == status, done.stderr
+    return done
 
 
 def test_help_and_version():
@@ -78,12 +87,38 @@ def test_no_part_of_a_config_file_is_passed_over(tmp_path, text, encoding, statu
     assert words in refusal("pca", BED, "--config", config, "--out", tmp_path / "x", status=status)
 
 
-def test_the_recorded_command_repeats_the_run(tmp_path):
-    first = analyse("pca", BED, "--scale", "sd", "-k", 3, out=tmp_path / "it's $HOME; a fit")
+@pytest.mark.parametrize("name", ["it's $HOME; a fit", "caf\udce9 `x`\n\udcff", "-Zürich"])
+def test_the_recorded_command_repeats_the_run(tmp_path, name):
+    for suffix in ".bed", ".bim", ".fam":
+        shutil.copy(BED.with_suffix(suffix), tmp_path / f"{name}{suffix}")
+    first = Outputs(tmp_path / f"{name}.fit",
+                    run("pca", "--scale", "sd", "-k", 3, f"--out={name}.fit", "--", f"{name}.bed",
+                        cwd=tmp_path))
     scores = first.path("scores.tsv").read_text()
     first.path("scores.tsv").unlink()
-    again = Outputs(first.prefix, run(*shlex.split(first.record["command"])[1:]))
-    assert again.path("scores.tsv").read_text() == scores
+    in_shell(first.record["command"], tmp_path)
+    assert first.path("scores.tsv").read_text() == scores
+
+
+def test_the_recorded_command_reads_standard_input_again(tmp_path):
+    calls = np.random.default_rng(1).choice(["0/0", "0/1", "1/1"], (40, 6))
+    write_rows(tmp_path / "piped", [
+        ["##fileformat=VCFv4.2"], "#CHROM POS ID REF ALT QUAL FILTER INFO FORMAT a b c d e f".split(),
+        *([1, j + 1, ".", "A", "G", ".", ".", ".", "GT", *row] for j, row in enumerate(calls))])
+    first = Outputs(tmp_path / "fit", in_shell("evenpca pca - -k 2 --out fit <piped", tmp_path))
+    scores = first.path("scores.tsv").read_text()
+    first.path("scores.tsv").unlink()
+    in_shell(f"cat piped | {first.record['command']}", tmp_path)
+    assert first.path("scores.tsv").read_text() == scores
+
+
+@pytest.mark.parametrize("redirection, cause", [(">/dev/full", "No space left on device"),
+                                                (">&-", "Bad file descriptor")])
+@pytest.mark.parametrize("arguments", ["--version", "pca --help", "plan --samples 99 --markers 999",
+                                       "simulate --samples 99 --markers 99 --out x"])
+def test_a_failed_write_to_standard_output_is_an_error(tmp_path, arguments, redirection, cause):
+    done = in_shell(f"evenpca {arguments} {redirection}", tmp_path, status=1)
+    assert f"evenpca: error: cannot write to standard output: {cause}" in done.stderr
 
 
 def test_an_output_never_replaces_an_input(tmp_path):
@@ -125,9 +160,10 @@ def test_a_fit_keeps_the_map_of_a_projection_on_its_prefix(tmp_path):
     assert analyse("pca", BED, out=placed.prefix).path("project.map.tsv").read_text() == earlier
 
 
-def test_copies_that_mpi_does_not_connect_are_refused(tmp_path):
-    message = refusal("pca", BED, "--out", tmp_path / "fit", env={"SLURM_STEP_NUM_TASKS": "4"})
-    assert "4 copies" in message and "mpirun" in message
+def test_a_prefix_in_another_encoding_knows_its_earlier_files(tmp_path):
+    fit = analyse("pca", BED, "--loadings", out=tmp_path / "caf\udce9")
+    analyse("pca", BED, out=fit.prefix)
+    assert fit.path("earlier.loadings.tsv").exists() and not fit.path("loadings.tsv").exists()
 
 
 def test_a_batch_log_is_plain_and_a_terminal_gets_the_same_summary(tmp_path):

@@ -11,14 +11,25 @@ static json_t *load(ep_session *session, const char *stem) {
     return path ? json_load_file(path, 0, NULL) : NULL;
 }
 
-/* Folders are not compared, since the run may have named its prefix from elsewhere. */
+/* What follows the prefix in the name of the record's i-th output, or NULL. Folders are not
+ * compared, since the run may have named its prefix from elsewhere. */
+static const char *listed_suffix(const json_t *record, size_t i, const char *prefix) {
+    const char *path = json_string_value(json_array_get(json_object_get(record, "outputs"), i));
+    json_auto_t *recorded = ep_json_text(prefix);
+    if (!path || !recorded)
+        return NULL;
+    const char *name = basename(json_string_value(recorded));
+    return strncmp(basename(path), name, strlen(name)) == 0 ? basename(path) + strlen(name) : NULL;
+}
+
+static size_t count_listed(const json_t *record) {
+    return json_array_size(json_object_get(record, "outputs"));
+}
+
 static bool lists(const json_t *record, const char *prefix, const char *suffix) {
-    const json_t *paths = json_object_get(record, "outputs");
-    size_t length = strlen(basename(prefix));
-    for (size_t i = 0; i < json_array_size(paths); i++) {
-        const char *path = json_string_value(json_array_get(paths, i));
-        if (path && strncmp(basename(path), basename(prefix), length) == 0 &&
-            strcmp(basename(path) + length, suffix) == 0)
+    for (size_t i = 0; i < count_listed(record); i++) {
+        const char *listed = listed_suffix(record, i, prefix);
+        if (listed && strcmp(listed, suffix) == 0)
             return true;
     }
     return false;
@@ -44,10 +55,12 @@ static int retire_leftovers(ep_session *session, const json_t *own, const json_t
     ep_output *output = &session->output;
     const char *prefix = output->prefix, *name = session->command->name;
     int before = output->move_count;
-    for (const char *const *suffix = session->command->outputs; *suffix; suffix++) {
-        if (!lists(own, prefix, *suffix))
+    /* A record that does not list itself was copied from another prefix. */
+    size_t count = lists(own, prefix, RECORD) ? count_listed(own) : 0;
+    for (size_t i = 0; i < count; i++) {
+        const char *left = listed_suffix(own, i, prefix);
+        if (!left)
             continue;
-        const char *left = *suffix;
         if (lists(later, prefix, left))
             left = ep_format(&session->pool, ".%s%s", name, left);
         else if (ep_output_has(output, left) || strcmp(left, RECORD) == 0)

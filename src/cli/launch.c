@@ -2,45 +2,137 @@
 
 #include "base/sizes.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
-/* How many copies a launcher says that it started; 0 if there was none. mpirun comes first, since
- * under Slurm its ranks also inherit the variables of the step that runs its daemons. */
-static long launched_copies(const char **variable) {
-    static const char *const variables[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE",
-                                            "SLURM_STEP_NUM_TASKS"};
-    for (int i = 0; i < EP_COUNT(variables); i++) {
-        const char *value = getenv(*variable = variables[i]);
-        if (value)
-            return strtol(value, NULL, 10);
-    }
-    return 0;
+#define MPIRUN_SIZE "OMPI_COMM_WORLD_SIZE"
+
+static long number_in(const char *variable, long otherwise) {
+    const char *value = getenv(variable);
+    return value ? strtol(value, NULL, 10) : otherwise;
 }
 
-void ep_launch_start_mpi(int *argc, char ***argv) {
-    /* A lone process needs no daemon and no fabric, which take Open MPI 0.3 s to look for. */
-    const char *variable;
-    if (launched_copies(&variable) == 0 && !getenv("PMIX_RANK") && !getenv("PMI_RANK")) {
-        setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
-        /* All lone processes would share one such folder, and remove it under each other. */
-        setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
-        setenv("OMPI_MCA_pml", "ob1", 0);
-        setenv("OMPI_MCA_btl", "self", 0);
+static bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* Whether a launcher offers to connect its copies, through PMI or PMIx. */
+static bool has_process_manager(void) {
+    return getenv("PMIX_RANK") || getenv("PMI_RANK") || getenv(MPIRUN_SIZE);
+}
+
+static bool has_terminal(void) {
+    int terminal = open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    return terminal >= 0 && close(terminal) == 0;
+}
+
+/* `srun -n4 --pty bash` gives task 0 a terminal, and a command typed there has no peers. The tasks
+ * of a further srun from that shell inherit its variables, but not its terminal. */
+static bool typed_in_slurm_shell(void) {
+    if (!getenv("SLURM_PTY_PORT") || number_in("SLURM_PROCID", 0) != 0 || getenv(MPIRUN_SIZE))
+        return false;
+    return !has_process_manager() || (has_terminal() && number_in("SLURM_TASK_PID", 0) != getpid());
+}
+
+/* mpirun comes first, since under Slurm its ranks also inherit the variables of the step that runs
+ * its daemons. */
+static ep_launch find_launch(void) {
+    static const char *const variables[] = {MPIRUN_SIZE, "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
+    for (int i = 0; i < EP_COUNT(variables) && !typed_in_slurm_shell(); i++)
+        if (getenv(variables[i]))
+            return (ep_launch){number_in(variables[i], 1), variables[i]};
+    return (ep_launch){.copies = 1};
+}
+
+/* Slurm's manager serves each task once, and one task may run many commands. So a lone process
+ * stays away from it. The managers of other launchers may not say how many copies they have. */
+static bool joins_a_job(const ep_launch *launch) {
+    const char *pmix_job = getenv("PMIX_NAMESPACE");
+    bool by_slurm = getenv("SLURM_STEP_NUM_TASKS") && !getenv(MPIRUN_SIZE) &&
+                    (!pmix_job || starts_with(pmix_job, "slurm"));
+    return has_process_manager() && (launch->copies > 1 || !by_slurm);
+}
+
+static void unset_all(const char *start) {
+    for (char **entry = environ; *entry;) {
+        char name[128];
+        snprintf(name, sizeof name, "%.*s", (int)strcspn(*entry, "="), *entry);
+        bool removed = starts_with(name, start) && getenv(name) && unsetenv(name) == 0;
+        entry = removed ? environ : entry + 1;
     }
+}
+
+static void isolate(void) {
+    /* Open MPI 4 aborts in a Slurm step that offers it no manager. */
+    static const char *const signs_of_a_job[] = {"SLURM_STEP_ID",  "PMI_",    "PMIX_RANK",
+                                                 "PMIX_NAMESPACE", "PMIX_ID", "PMIX_SERVER_"};
+    for (int i = 0; i < EP_COUNT(signs_of_a_job); i++)
+        unset_all(signs_of_a_job[i]);
+    /* A lone process needs no daemon and no fabric, which take Open MPI 0.3 s to look for. */
+    setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+    setenv("OMPI_MCA_pml", "ob1", 0);
+    setenv("OMPI_MCA_btl", "self", 0);
+    /* All lone processes would share one such folder, and remove it under each other. */
+    setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
+}
+
+ep_launch ep_launch_start_mpi(int *argc, char ***argv) {
+    ep_launch launch = find_launch();
+    if (!joins_a_job(&launch))
+        isolate();
     /* A file size limit is then a write error like any other. */
     signal(SIGXFSZ, SIG_IGN);
     int provided;
     MPI_Init_thread(argc, argv, MPI_THREAD_FUNNELED, &provided);
+    return launch;
 }
 
-int ep_launch_check(const ep_comm *world, ep_error *err) {
-    const char *variable;
-    long copies = launched_copies(&variable);
-    if (world->size > 1 || copies <= 1)
+int ep_launch_check(const ep_launch *launch, const ep_comm *world, ep_error *err) {
+    if (world->size > 1 || launch->copies <= 1)
         return 0;
     return ep_fail(err,
                    "%ld copies were started (%s), but MPI does not connect them, so all would "
-                   "write the same files. Use this MPI's own mpirun, or srun --mpi=pmix",
-                   copies, variable);
+                   "write the same files. Use this MPI's own mpirun, or srun --mpi=pmix. If each "
+                   "copy has an --out of its own, unset that variable",
+                   launch->copies, launch->variable);
+}
+
+/* Collective. Rank 0's phrases lie from *start to *end, each with its zero byte. */
+static int bcast_phrases(const ep_comm *world, const char *const *phrases, int64_t count,
+                         ep_pool *pool, char **start, char **end, ep_error *err) {
+    int64_t size = 0;
+    for (int64_t i = 0; i < count; i++)
+        size += (int64_t)strlen(phrases[i]) + 1;
+    ep_comm_bcast(world, &size, sizeof size);
+    char *at = *start = ep_alloc(pool, size, 1);
+    if (ep_comm_check(world, pool, err))
+        return 1;
+    for (int64_t i = 0; world->rank == 0 && i < count; i++)
+        at = stpcpy(at, phrases[i]) + 1;
+    ep_comm_bcast(world, *start, size);
+    *end = *start + size;
+    return 0;
+}
+
+int ep_launch_compare(const ep_comm *world, const char *const *phrases, int64_t count,
+                      ep_error *err) {
+    EP_SCOPED ep_pool scratch = {0};
+    char *first, *end;
+    if (bcast_phrases(world, phrases, count, &scratch, &first, &end, err))
+        return 1;
+    int64_t i = 0;
+    for (; i < count && first < end && strcmp(first, phrases[i]) == 0; i++)
+        first += strlen(first) + 1;
+    int failed =
+        (i < count || first < end) &&
+        ep_wrong_call(err,
+                      "the ranks were started differently: rank 0 has %.800s, but rank %d has "
+                      "%.800s. Give every host the same command and files. Only --kernel, "
+                      "--threads, --memory and --scratch may differ",
+                      first < end ? first : "no more", world->rank,
+                      i < count ? phrases[i] : "no more");
+    return ep_comm_agree(world, failed, err);
 }

@@ -4,8 +4,19 @@
 
 #include "evenpca/comm.h"
 
-void ep_launch_start_mpi(int *argc, char ***argv);
+/* What a launcher says that it started. */
+typedef struct {
+    long copies;          /* 1 without a launcher */
+    const char *variable; /* of the environment, which says so */
+} ep_launch;
+
+/* Initialises MPI, apart from any launcher's job if this process is alone. */
+ep_launch ep_launch_start_mpi(int *argc, char ***argv);
 /* Refuses to be one of several copies that each think they are alone. */
-EP_CHECKED int ep_launch_check(const ep_comm *world, ep_error *err);
+EP_CHECKED int ep_launch_check(const ep_launch *launch, const ep_comm *world, ep_error *err);
+/* Collective. Refuses unless every rank has rank 0's list. Each entry is a phrase that can follow
+ * "rank 1 has", such as "--maf 0.05". */
+EP_CHECKED int ep_launch_compare(const ep_comm *world, const char *const *phrases, int64_t count,
+                                 ep_error *err);
 
 #endif

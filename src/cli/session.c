@@ -3,6 +3,7 @@
 #include "base/plural.h"
 #include "base/sizes.h"
 #include "cli/earlier.h"
+#include "cli/launch.h"
 #include "cli/parse.h"
 #include "evenpca/version.h"
 #include "report/shell.h"
@@ -27,8 +28,9 @@ static void put_repeat(FILE *stream, const ep_session *session) {
     const ep_options *options = &session->options;
     fprintf(stream, "evenpca %s", session->command->name);
     for (int64_t i = 0; i < options->inputs.count; i++) {
-        fputs(options->inputs.at[i][0] == '-' ? " ./" : " ", stream);
-        ep_put_shell_word(stream, options->inputs.at[i]);
+        const char *input = options->inputs.at[i];
+        fputs(input[0] == '-' && input[1] != '\0' ? " ./" : " ", stream);
+        ep_put_shell_word(stream, input);
     }
     for (int i = 0; i < ep_option_count; i++) {
         const ep_option *option = &ep_option_table[i];
@@ -110,6 +112,32 @@ static int check_outputs(ep_session *session, ep_error *err) {
     return 0;
 }
 
+/* These describe a host. The config file counts by the options that it sets. */
+static bool may_differ_by_rank(const ep_option *option) {
+    static const char *const names[] = {"kernel", "threads", "memory", "scratch", "config"};
+    for (int i = 0; i < EP_COUNT(names); i++)
+        if (strcmp(option->name, names[i]) == 0)
+            return true;
+    return false;
+}
+
+/* Collective. Ranks with different options would wait for each other in different collectives. */
+static int compare_options(const ep_options *options, const ep_comm *world, ep_error *err) {
+    EP_SCOPED ep_pool scratch = {0};
+    const char **phrases =
+        ep_alloc(&scratch, ep_option_count + options->inputs.count, sizeof *phrases);
+    int64_t count = 0;
+    for (int i = 0; phrases && i < ep_option_count; i++) {
+        const char *name = ep_option_table[i].name, *text = options->texts[i];
+        if (!may_differ_by_rank(&ep_option_table[i]))
+            phrases[count++] = text ? ep_format(&scratch, "--%s %s", name, text)
+                                    : ep_format(&scratch, "no --%s", name);
+    }
+    for (int64_t i = 0; phrases && i < options->inputs.count; i++)
+        phrases[count++] = ep_format(&scratch, "the input %s", options->inputs.at[i]);
+    return ep_comm_check(world, &scratch, err) || ep_launch_compare(world, phrases, count, err);
+}
+
 /* Collective. */
 static int start(ep_session *session, ep_error *err) {
     const ep_options *options = &session->options;
@@ -180,8 +208,8 @@ int ep_session_run(const ep_command *command, const ep_comm *world, int count, c
     ep_session session = {
         .command = command, .world = *world, .log = world->log, .is_root = world->rank == 0};
     int failed = ep_options_parse(&session.options, command, count, arguments, err);
-    if (ep_comm_agree(world, failed, err) || start(&session, err) || command->run(&session, err) ||
-        commit(&session, err))
+    if (ep_comm_agree(world, failed, err) || compare_options(&session.options, world, err) ||
+        start(&session, err) || command->run(&session, err) || commit(&session, err))
         return 1;
     if (session.is_root && !session.options.quiet)
         print_summary(&session);

@@ -111,15 +111,20 @@ int ep_output_set_aside(ep_output *output, const char *suffix, const char *stem,
     return check_name(move.to, err);
 }
 
-static int finish(ep_output_file *file, ep_error *err) {
+int ep_flush_cause(FILE *stream) {
     /* After an earlier failed write, one more byte brings its cause back into errno. */
-    bool failed = ferror(file->stream);
+    bool failed = ferror(stream);
     errno = EIO;
     if (failed)
-        fputc('\n', file->stream);
-    if (fflush(file->stream) != 0 || failed || fsync(fileno(file->stream)) != 0)
-        return cannot_write(file->path, errno, err);
-    return 0;
+        fputc('\n', stream);
+    return fflush(stream) != 0 || failed ? errno : 0;
+}
+
+static int finish(ep_output_file *file, ep_error *err) {
+    int cause = ep_flush_cause(file->stream);
+    if (!cause && fsync(fileno(file->stream)) != 0)
+        cause = errno;
+    return cause && cannot_write(file->path, cause, err);
 }
 
 int ep_output_commit(ep_output *output, ep_error *err) {

@@ -42,4 +42,7 @@ EP_CHECKED int ep_output_commit(ep_output *output, ep_error *err);
 /* Removes whatever was not committed. */
 void ep_output_free(ep_output *output);
 
+/* Flushes the stream. Returns 0 if all that was ever written to it arrived, and else an errno. */
+int ep_flush_cause(FILE *stream);
+
 #endif

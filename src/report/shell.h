@@ -4,7 +4,8 @@
 
 #include <stdio.h>
 
-/* In quotes, unless it needs none. */
+/* In quotes, unless it needs none. The result is always UTF-8, so that JSON and HTML can hold it: a
+ * word in another encoding has the shell's printf supply its bytes. */
 void ep_put_shell_word(FILE *stream, const char *word);
 
 #endif
