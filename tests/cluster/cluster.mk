@@ -9,6 +9,7 @@ CHECK = EVENPCA=$(abspath $(PROGRAM)) $(1) $(PYTHON) -m pytest $(PYTEST_FLAGS)
 .PHONY: test-cluster test-install test-large
 test-cluster: $(PROGRAM)
 	$(call CHECK,tests/cluster/with-slurm.sh) tests/check_schedulers.py
+	$(call CHECK,tests/cluster/with-hosts.sh) tests/check_hosts.py
 
 # Two builds would starve the jobs of test-cluster.
 test-install: | $(filter deps test-cluster,$(MAKECMDGOALS))
