@@ -10,7 +10,7 @@ import pytest
 from harness import CASES, ENVIRONMENT, PROGRAM, Outputs, analyse, refusal, run, write_rows
 
 BED, GROUPS = CASES / "admixed50.bed", CASES / "admixed50.groups.tsv"
-COMMANDS = "pca", "sensitivity", "project", "rescale", "ancestry", "simulate", "plan"
+COMMANDS = "pca", "sensitivity", "project", "rescale", "ancestry", "assign", "simulate", "plan"
 
 
 def in_shell(line, folder, status=0):
@@ -103,7 +103,8 @@ def test_the_recorded_command_repeats_the_run(tmp_path, name):
 def test_the_recorded_command_reads_standard_input_again(tmp_path):
     calls = np.random.default_rng(1).choice(["0/0", "0/1", "1/1"], (40, 6))
     write_rows(tmp_path / "piped", [
-        ["##fileformat=VCFv4.2"], "#CHROM POS ID REF ALT QUAL FILTER INFO FORMAT a b c d e f".split(),
+        ["##fileformat=VCFv4.2"],
+        "#CHROM POS ID REF ALT QUAL FILTER INFO FORMAT a b c d e f".split(),
         *([1, j + 1, ".", "A", "G", ".", ".", ".", "GT", *row] for j, row in enumerate(calls))])
     first = Outputs(tmp_path / "fit", in_shell("evenpca pca - -k 2 --out fit <piped", tmp_path))
     scores = first.path("scores.tsv").read_text()

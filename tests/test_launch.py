@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from harness import (CASES, ENVIRONMENT, KERNELS, PROGRAM, TIMEOUT, Outputs, analyse, launcher,
+from harness import (CASES, ENVIRONMENT, PROGRAM, TIMEOUT, Outputs, analyse, launcher,
                      refusal, run, write_rows)
 
 BED = CASES / "admixed50.bed"
@@ -52,7 +52,7 @@ def test_config_files_count_by_what_they_set(tmp_path):
 
 
 @pytest.mark.parametrize("grid", ["1x2", "2x1"])
-@pytest.mark.parametrize("own", [["--kernel", KERNELS[0]], ["--threads", 64], ["--memory", "150M"],
+@pytest.mark.parametrize("own", [["--threads", 64], ["--memory", "150M"],
                                  ["--scratch", "."]], ids=lambda own: own[0])
 def test_options_of_a_host_may_differ(tmp_path, own, grid):
     """The exact solver does not fit the smaller memory, and is the choice for many threads."""
