@@ -75,7 +75,7 @@ def test_bare_matrix_is_never_guessed(tmp_path, read, rows, dosages):
     got = read(path, rows=rows)
     assert got.holds(DOSAGES) and got.iid == ["1", "2", "3", "4", "5", "6"]
 
-    names = write_rows(tmp_path / "names", [("north", name) for name in SAMPLES])
+    names = write_rows(tmp_path / "names", [(name, "north") for name in SAMPLES])
     got = read(path, sample_names=names, marker_names=write_rows(tmp_path / "ids", zip(MARKERS)))
     assert got.holds(DOSAGES) and (got.iid, got.id) == (SAMPLES, MARKERS)
     got = read(path, labels=write_rows(tmp_path / "groups", zip(SAMPLES, "AAABBB")))

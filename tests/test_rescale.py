@@ -111,7 +111,7 @@ LAYOUTS = {
     "german.csv": ("\ufeffPC1 und PC2;;;\r\n;;;\r\nSample;Pop;pc 1;pc 2\r\na;A;0,1;-0,2\r\n"
                    "b;B;0,3;0\r\nc;B;\u22120,5;0,6\r\n", NAMED),
     "titled.txt": ("PCA of 3 samples\nID pop PC1 PC2\na A .1 -.2\nb B .3 0\nc B -.5 .6\n", NAMED),
-    "remark.txt": ("# PC1 and PC2 of all\na A .1 -.2\nb B .3 0\n# b 1 2\nc B -.5 .6\n", NAMED),
+    "remark.txt": ("# PC1 and PC2 of all\na .1 -.2 A\nb .3 0 B\n# b 1 2\nc -.5 .6 B\n", NAMED),
     "numpy.txt": ("# ID pop PC1 PC2\na A .1 -.2\n#z B 0 0\nb B .3 0\nc B -.5 .6\n", NAMED),
     "r.txt": ('"PC1" "PC2" "pop"\n"a" .1 -.2 "A"\n"b" .3 0 "B"\n"c" -.5 .6 "B"\n', NAMED),
 }
@@ -174,6 +174,9 @@ def test_guarded_and_quoted_text_is_read_back(tmp_path):
     ("IID PC1 PC2\na 0.1 0.2\nb 0.1\n", "line 3: there are 2 cells where 3 are expected"),
     (",PC1,PC2,PC3\nA:a,0.1,0.2,0.3\nA:b,0.1,0.3\n", "line 3: there are 3 cells where 4 are"),
     ("IID,PC1,PC2\na,0,1,0,2\n", "line 2: there are 5 cells where 3 are expected"),
+    ("IID,PC1,PC2\na,0.1,0.2\nb,0.1,0.3\nTotal,0.2,0.5\n", "line 4: 'Total' may sum up"),
+    ("a A .1 .2\nb B .3 0\nc B .5 .6\n", "column 2 may hold IDs, groups or coordinates"),
+    ("7 1 .1 .2\n7 2 .3 0\n", "column 2 may hold IDs, groups or coordinates"),
     ("IID PC1 PC2\ntwin 0.1 0.2\ntwin 0.3 0.4\n", "twin"),
     ("IID PC1 PC2 PC1\na 0.1 0.2 0.3\n", "has axis 1 twice")])
 def test_faulty_tables(tmp_path, text, cause):

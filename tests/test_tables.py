@@ -30,29 +30,27 @@ def read_groups(folder, text, *options, **keywords):
 
 GROUP_FORMS = {
     "tabs": lines("{i}\t{g}\n"),
-    "spaces": lines("  {i}   {g}\n"),
-    "lined up with tabs": lines("{i}\t{g}\n").replace("\tY", "\t\tY"),
+    "spaces": lines('  {i}   "{g}"\n'),
     "spreadsheet": lines('"{i}";"{g}";;\r\n', "\ufeffCohort 2024;;;\r\n;;;\r\nProbe;Volk;;\r\n"),
     "carriage returns": lines("{i},{g}\r", "Sample ID,Population\r"),
-    "cluster file": lines("{f} {i} {g}\n"),
+    "cluster file": lines('{f} {i} "{g}"\n'),
     "other families": lines("0\t{i}\t{g}\n", "#FID\tIID\tPOP\n"),
     "group first": lines("{g},{i}\n"),
     "more columns": lines("{n},{sex},{g},{i},3{n}.5\n", ",sex,pop,sample,age\n"),
-    "sex column": lines("{i}\t{sex}\t{g}\n"),
+    "sexes beside an unknown heading": lines("{i}\t{sex}\t{g}\n", "sample\tsex\tspecies\n"),
+    "one family ID differs": lines("{f}\t{i}\t{g}\n").replace("F2\tHG03", "F9\tHG03"),
+    "a namesake in another family": lines("{f}\t{i}\t{g}\n", "F9\tHG03\tYoruba\n"),
     "row names": lines('"{i}" "{g}"\n', '"pop"\n'),
     "row names between tabs": lines("{i}\t{sex}\t{g}\n", "site\tpop\n"),
     "row numbers between tabs": lines("{n}\t{i}\t{sex}\t{g}\n", "Probe\tsite\tpop\n"),
     "row names and IDs": lines("{i}\t{i}\t{sex}\t{g}\n", "id\tsite\tpop\n"),
-    "spaces under an unknown heading": lines("{i} {g}\n", "Probe pop\n"),
     "an unheaded remark": lines("{i}\t{g}\n", "Probe\tpop\n").replace("que\n", "que\tnew\n", 1),
     "joined IDs": lines("{f}_{i}\t{g}\n"),
     "extra and repeated IDs": lines("{i}\t{g}\n", "NA12878\tCEU\nHG02\tYoruba\n"),
     "comments": lines("{i}\t{g}\n\n# checked\n", "# labels, version 2\n"),
-    "remarks between spaces": lines("{i} {g} # checked\n", "# ID pop\n"),
+    "remarks between spaces": lines('{i} "{g}" # checked\n', "# ID pop\n"),
     "lists in cells": lines("{i},{g},study{n};panel\n", "ID,pop,sources\n"),
     "from a web page": lines("{i}\u00a0,{g}\n").replace(" ", "\u00a0"),
-    "sparse remarks": lines("{i}\t{g}\t\n").replace("Yoruba\t", "Yoruba\tcheck"),
-    "headings of two words": lines('{i} "{g}" x\n', "Sample ID pop region\n"),
     "UTF-16": lines("{i}\t{g}\r\n", "\ufeff# " + "\U0001f9ec" * 9000 + "\r\n").encode("utf-16-le"),
     "UTF-16, big-endian": lines("{i}\t{g}\n", "\ufeff").encode("utf-16-be"),
     "gzip": gzip.compress(lines("{i}\t{g}\n").encode()),
@@ -70,10 +68,26 @@ def test_group_column(tmp_path, column, expected):
     assert read_groups(tmp_path, text, "--group-column", column)[0] == expected
 
 
-def test_the_first_level_of_a_nested_grouping_is_used(tmp_path):
-    text = lines("{i}\t{g}\tEUR\n").replace("Yoruba\tEUR", "Yoruba\tAFR")
-    groups, notes = read_groups(tmp_path, text)
-    assert groups == GROUPS and "Groups are from column 2" in notes
+@pytest.mark.parametrize("text, column, expected", [
+    (lines("{i}\t{g}\tEUR\n"), 2, GROUPS),
+    (lines("{i}\t{sex}\t{g}\n"), 3, GROUPS),
+    (lines("{i}\t{g}\n").replace("HG05\tYoruba", "HG05\t\twithdrawn"), 2,
+     [*GROUPS[:4], "NA", GROUPS[5]]),
+    (lines("{i},3{n}\n", "sample,age\n"), "age", [f"3{n}" for n in range(1, 7)])])
+def test_a_column_in_doubt_is_asked_for(tmp_path, text, column, expected):
+    assert "--group-column" in refusal(*group_arguments(tmp_path, text), "--out", tmp_path / "o")
+    assert read_groups(tmp_path, text, "--group-column", column)[0] == expected
+
+
+@pytest.mark.parametrize("spelling, cause", [
+    ("/scratch/" + "long/" * 20 + "{}.sorted.dedup.bam", "one has a folder or a suffix"),
+    ("{}.1", "one has a suffix")])
+def test_both_spellings_of_an_id_are_shown(tmp_path, spelling, cause):
+    names = [f"pop_{i}" for i in IDS]
+    arguments = group_arguments(tmp_path, lines("pop_{i}\t{g}\n"), ids=map(spelling.format, names))
+    message = refusal(*arguments, "--out", tmp_path / "out")
+    assert f"'pop_HG01' on line 1 is not taken for the sample '{spelling.format(names[0])}'" in message
+    assert cause in message
 
 
 def test_family_ids_tell_namesakes_apart(tmp_path):
@@ -113,6 +127,11 @@ def test_near_misses_are_named(tmp_path):
     (lines("{i}\t{g}\tbatch{sex}\n"), "several columns that may hold the groups"),
     ("HG01 West Africa\nHG02 West Africa\nHG03 West Europe\nHG04 East Asia\n", "several columns"),
     (",".join(IDS) + "\n" + ",".join(GROUPS), "line 1: 6 samples stand side by side"),
+    (lines("{i} {g}\n"), "line 2: there are 2 cells, but 3 on line 1. Put quotation marks"),
+    (lines('{i} "{g}" x\n', "Sample ID pop region\n"), "line 2: there are 3 cells, but 4 on line 1"),
+    (lines("{i}\t{g}\n").replace("1\t", "1 "), "line 1: 'HG01 French Basque' is one cell"),
+    (lines("{i}\t\t{g}\n", "ID\tpop\n").replace("1\t", "1"), "line 3: there are more cells than"),
+    ("HG01\tHG02\tA\nHG02\tHG01\tB\n", "names samples in both column 1 and column 2"),
     ("IID,group\nHG01,Han, North\n", "line 2: there are more cells than headings"),
     (lines("{i},{sex},{g},5\n", "site,pop,age\n"), "line 2: there are more cells than headings"),
     ('HG01,"Han\nHG02,Han\n', "line 1: a quotation mark is never closed"),
@@ -138,18 +157,16 @@ def members(folder, option, text):
 
 @pytest.mark.parametrize("text", [
     "French Basque\t0.5\nYoruba\t0.125\nQuébec\t0.375\n",
-    "Census of 2020\n\nFrench Basque 50%\nYoruba 12.5%\nQuébec 37.5%\nTotal 100%\n",
+    "Census of 2020\n\nFrench Basque\t50%\nYoruba\t12.5%\nQuébec\t37.5%\nTotal\t100%\n",
     "Volk;Anteil\nquébec;0,375\nYORUBA;0,125\nFrench Basque;0,5\n",
     'pop,people\nFrench Basque,"2,000,000"\nYoruba,"500,000"\nQuébec,"1,500,000"\n',
     "French Basque\t2,000\nYoruba\t500.0\nQuébec\t1,500\n",
     "French Basque\t4 000\nYoruba\t1 000\nQuébec\t3 000\n",
     "French Basque\t4,000\nYoruba\t1,000\nQuébec\t3,000\n",
-    "French Basque 2,000,000\nYoruba    500,000\nQuébec 1,500,000\n",
-    "Volk Anteil\nFrench Basque 0,5\nYoruba 0,125\nQuébec 0,375\n",
     "n\tshare\nFrench Basque\t9\t4\nYoruba\t9\t1\nQuébec\t9\t3\n",
     '"pop" "n" "share"\n"1" "French Basque" 9 4\n"2" "Yoruba" 9 1\n"3" "Québec" 9 3\n',
     '"","pop","n"\n"1","French Basque",4\n"2","Yoruba",1\n"3","Québec",3\n',
-    "Table 1\ngroup share\nFrench Basque 4\nYoruba 1\nQuébec 3\n",
+    'Table 1\ngroup share\n"French Basque" 4\nYoruba 1\nQuébec 3\n',
     "4\tFrench Basque\n#9\tYoruba\n1\tYoruba\n3\tQuébec\n",
     "sampled,share,group\n2,1/2,French Basque\n2,1/8,Yoruba\n2,3/8,Québec\n"])
 def test_forms_of_a_target(tmp_path, text):
@@ -159,7 +176,7 @@ def test_forms_of_a_target(tmp_path, text):
 
 @pytest.mark.parametrize("text", [
     lines("{i}\t{n}\n"), lines("{i} {i} {n}.0\n"), lines("{i};{g};0,{n}\n", "Weights\n"),
-    lines("{i} 0,{n}\n"), lines("{i} {i} 0,{n}\n"), lines("{i}\t3{n}\t{n}\n", "age\tweight\n"),
+    lines("{i}\t3{n}\t{n}\n", "age\tweight\n"),
     lines("3{n},{n},{i}\n", "age,Weight,ID\nNA,5,NA12878\n")])
 def test_forms_of_weights(tmp_path, text):
     weights = members(tmp_path, "--weights", text).numbers("weight")
@@ -189,6 +206,11 @@ def test_forms_of_a_reference(tmp_path, text):
     ("--target", "Yoruba\t800\nQuébec\t1.234\n", "line 2: '1.234' may mean 1.234 or 1234"),
     ("--target", "Yoruba\t80\nQuébec\t1.500\n", "line 2: '1.500' may mean 1.5 or 1500"),
     ("--target", "Han Chinese 20\nYoruba 1\nQuébec 2\n", "line 1: no sample is in a group 'Han"),
+    ("--target", "Yoruba 1\nFrench Basque 2\n", "Put quotation marks around a name"),
+    ("--target", "Yoruba 500,000\nQuébec 1,500,000\n", "line 1: 'Yoruba 500' is one cell"),
+    ("--weights", lines("{i} 0,{n}\n"), "line 1: 'HG01 0' is one cell"),
+    ("--reference", "Québec\nYoruba Ibadan\n", "line 2: the line may be one name or several"),
+    ("--exclude-regions", "1\t1\t9\n#N/A\t5000\t9000\n", "line 2: expected a chromosome"),
     ("--exclude-regions", "1 1 5000 9000\n", "line 1: the region may start in column 1 or"),
     ("--target", "Yoruba,0,5\nQuébec,0,5\n", "one number was split in two"),
     ("--target", "group share\n", "has no line with a group and its share"),
@@ -236,8 +258,7 @@ def removal(folder, text, ids=IDS):
     (IDS, "site,date,sample\nA,May,HG05\n", ["HG05"]),
     (IDS, "F8 HG01\nF9 HG02\nF3 HG05\n", ["HG05"]),
     (IDS, "0 HG01\nHG02 HG02\n", ["HG01", "HG02"]),
-    ("123456", '"","x"\n"1",5\n"2",6\n', ["5", "6"]),
-    ("123456", '"x"\n"1" 5\n"2" 6\n', ["5", "6"])])
+    ("123456", '"","x"\n"1",5\n"2",6\n', ["5", "6"])])
 def test_a_list_names_only_the_samples_that_it_is_about(tmp_path, ids, text, removed):
     left = analyse(*removal(tmp_path, text, ids), out=tmp_path / "out").table("map")["IID"]
     assert [i for i in ids if i not in left] == removed
@@ -247,6 +268,17 @@ def test_a_list_names_only_the_samples_that_it_is_about(tmp_path, ids, text, rem
     ("F1 child HG01 HG02 1 -9\n", "first two columns"), ("F9 HG01\n", "the family IDs differ")])
 def test_a_list_of_other_people_removes_nobody(tmp_path, text, cause):
     assert cause in refusal(*removal(tmp_path, text), "--out", tmp_path / "out")
+
+
+def test_row_numbers_in_a_list_of_numbers_are_asked_about(tmp_path):
+    arguments = removal(tmp_path, '"x"\n"1" 5\n"2" 99\n', "123456")
+    assert "in both column 1 and column 2" in refusal(*arguments, "--out", tmp_path / "out")
+
+
+def test_lists_to_remove_add_up(tmp_path):
+    other = write_rows(tmp_path / "a,b.txt", [["HG06"]])
+    out = analyse(*removal(tmp_path, "HG01\n"), "--remove", other, out=tmp_path / "out")
+    assert out.table("map")["IID"] == IDS[1:5]
 
 
 @pytest.mark.parametrize("folder, name, differing", [
@@ -261,8 +293,8 @@ def test_published_label_files(tmp_path, data, folder, name, differing):
     """Samples differ from labels.tsv only where a later release has dropped them."""
     ids, expected = read_columns(data / folder / "labels.tsv")
     path = data / folder / name
-    groups, _ = read_groups(tmp_path, path.read_bytes(), name=path.name, ids=ids,
-                            families=[0] * len(ids))
+    groups, _ = read_groups(tmp_path, path.read_bytes(), *["--group-column", 1] * (folder == "mallard"),
+                            name=path.name, ids=ids, families=[0] * len(ids))
     assert [g for g, e in zip(groups, expected) if g != e] == ["NA"] * differing
 
 

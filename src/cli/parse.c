@@ -60,7 +60,8 @@ static const char *value_after(const ep_option *option, const char *next, int *a
     return next;
 }
 
-/* Someone who repeats a file or a list may mean both, so the later one cannot just win. */
+/* Someone who repeats a file or a list may mean both, so the later one cannot just win. Only
+ * --remove has one meaning then: the lists add up, whereas two --keep might narrow each other. */
 static bool might_add_up(const ep_option *option) {
     return option->kind == EP_OPTION_INPUT ||
            (option->kind == EP_OPTION_TEXT && strchr(option->value, ','));
@@ -86,12 +87,16 @@ static int parse_flag(ep_options *options, const ep_command *command, char **arg
     const char *text = *rest ? rest + (*rest == '=') : value_after(option, arguments[*at + 1], at);
     if (!text)
         return ep_wrong_call(err, "%s needs a value: %s", flag, option->value);
+    const char **given = &options->texts[option - ep_option_table];
+    if (*given && *text && strcmp(option->name, "remove") == 0)
+        text = ep_format(&options->pool, "%s,%s", *given, text);
+    else if (*given && might_add_up(option) && strcmp(*given, text) != 0)
+        return ep_wrong_call(err, "%s is given twice, as %s and as %s", flag, *given, text);
+    if (!text)
+        return ep_pool_check(&options->pool, err);
     ep_error cause;
     if (ep_option_set(options, option, text, &cause))
         return ep_wrong_call(err, "%s: %s", flag, cause.message);
-    const char **given = &options->texts[option - ep_option_table];
-    if (*given && might_add_up(option) && strcmp(*given, text) != 0)
-        return ep_wrong_call(err, "%s is given twice, as %s and as %s", flag, *given, text);
     *given = text;
     return 0;
 }

@@ -142,10 +142,11 @@ bool ep_position_parse(const char *text, int64_t *position) {
 }
 
 bool ep_filter_failed(const char *filter) {
-    for (const char *at = filter; at; at = strchr(at, ';')) {
-        at += *at == ';';
-        if (strcspn(at, ";") == strlen("PASS") && strncasecmp(at, "PASS", strlen("PASS")) == 0)
+    for (const char *at = filter; *at; at += *at == ';') {
+        size_t length = strcspn(at, ";");
+        if (length == strlen("PASS") && strncasecmp(at, "PASS", length) == 0)
             return false;
+        at += length;
     }
     return *filter && strcmp(filter, ".") != 0 &&
            strcmp(filter, "0") != 0; /* how VCF 3 wrote PASS */

@@ -35,13 +35,6 @@ static int find_names(ep_sheet *sheet, ep_lead kind, int64_t *column, ep_error *
             for (*column = 0; *column < sheet->columns; ++*column)
                 if (ep_word_rank(ep_sheet_cell(sheet, row, *column), ep_lead_words[kinds[k]]) >= 0)
                     return ep_sheet_set_header(sheet, row, 0, err);
-    for (*column = 0; *column < sheet->columns; ++*column) {
-        bool repeats;
-        if (ep_sheet_has_repeats(sheet, *column, &repeats, err))
-            return 1;
-        if (!repeats)
-            return 0;
-    }
     *column = 0;
     return 0;
 }

@@ -6,8 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Enough rows to tell a column of coordinates from one of numeric names. */
-enum { ROWS_EXAMINED = 1000, ROWS_ABOVE_HEADER = 100 };
+enum { ROWS_ABOVE_HEADER = 100 };
 
 static const char DIGITS[] = "0123456789";
 
@@ -27,12 +26,16 @@ static int axis_number(const char *heading) {
                : 0;
 }
 
+static bool is_coordinate(const char *text) {
+    return ep_cell_is_number(text) || strcmp(text, "NA") == 0;
+}
+
 /* A sample may be called PC1 too, but its row also holds numbers. */
 static bool heads_axes(const ep_sheet *sheet, int64_t row) {
     bool axes = false;
     for (int64_t column = 0; column < sheet->row[row].cells; column++) {
         const char *text = ep_sheet_cell(sheet, row, column);
-        if (ep_cell_is_number(text) || strcmp(text, "NA") == 0)
+        if (is_coordinate(text))
             return false;
         axes |= axis_number(text) > 0;
     }
@@ -42,10 +45,8 @@ static bool heads_axes(const ep_sheet *sheet, int64_t row) {
 /* A title may hold a number too, but then it is not as wide as the table. */
 static bool looks_like_data(const ep_sheet *sheet, int64_t row) {
     int64_t cells = sheet->row[row].cells, numbers = 0;
-    for (int64_t column = 1; column < cells; column++) {
-        const char *text = ep_sheet_cell(sheet, row, column);
-        numbers += ep_cell_is_number(text) || strcmp(text, "NA") == 0;
-    }
+    for (int64_t column = 1; column < cells; column++)
+        numbers += is_coordinate(ep_sheet_cell(sheet, row, column));
     return !ep_sheet_is_comment(sheet, row) && numbers > 0 &&
            (cells == sheet->row[sheet->rows - 1].cells || 2 * numbers >= cells);
 }
@@ -75,8 +76,9 @@ static int64_t find_header(const ep_sheet *sheet) {
             break;
     }
     /* A remark such as "# PC1 and PC2" above a table without a header is not as wide. */
-    bool remark = header >= 0 && strncmp(ep_sheet_cell(sheet, header, 0), "# ", 2) == 0 &&
-                  sheet->row[header].cells != sheet->row[sheet->rows - 1].cells;
+    bool remark = header >= 0 && ep_sheet_is_comment(sheet, header) &&
+                  sheet->row[header].cells != sheet->row[sheet->rows - 1].cells &&
+                  sheet->row[header].cells != sheet->row[header + 1].cells;
     return remark ? -1 : header;
 }
 
@@ -111,69 +113,49 @@ static int from_header(ep_coordinate_layout *layout, ep_sheet *sheet, int64_t he
     return 0;
 }
 
-typedef struct {
-    int64_t texts, numbers, fractions, zeros;
-} content;
-
-static content examine(const ep_sheet *sheet, int64_t column) {
-    content seen = {0};
-    for (int64_t row = sheet->body; row < ep_min(sheet->rows, sheet->body + ROWS_EXAMINED); row++) {
-        const char *text = ep_sheet_cell(sheet, row, column);
-        if (ep_sheet_is_comment(sheet, row) || ep_cell_is_missing(text))
+/* Without a header, a table is smartpca's (ID, axes, group), PLINK's (FID, IID, axes) or a
+ * Global25 sheet (ID, axes). In PLINK's, the IIDs are words or the FIDs again. */
+static int count_names(const ep_sheet *sheet, int64_t *names, ep_error *err) {
+    EP_CLEANUP(ep_names_free) ep_names first = {0}, second = {0};
+    int64_t rows = 0, words = 0, same = 0, decimals = 0, number;
+    for (int64_t row = sheet->body; row < sheet->rows; row++) {
+        const char *one = ep_sheet_cell(sheet, row, 0), *two = ep_sheet_cell(sheet, row, 1);
+        if (ep_starts_remark(one))
             continue;
-        bool number = ep_cell_is_number(text);
-        seen.texts += !number;
-        seen.numbers += number;
-        seen.fractions += number && strpbrk(text, ".,eE");
-        seen.zeros += strcmp(text, "0") == 0;
+        rows++;
+        words += !is_coordinate(two);
+        same += strcmp(one, two) == 0;
+        decimals += strpbrk(two, ".,eE") != NULL;
+        if (ep_names_intern(&first, one, &number, err) ||
+            ep_names_intern(&second, two, &number, err))
+            return 1;
     }
-    return seen;
+    bool is_plink = ep_has_extension(sheet->path, ".eigenvec") || same == rows;
+    *names = 1 + (is_plink || words > 0);
+    if (is_plink || (words > 0 ? second.count == rows || first.count < rows : decimals > 0))
+        return 0;
+    return ep_fail(err,
+                   "%s has no header, and column 2 may hold IDs, groups or coordinates. Head the "
+                   "columns with FID, IID, group, PC1, PC2 and so on",
+                   sheet->path);
 }
 
-/* Names may be numbers too, but few of them are fractions. */
-static bool holds_axis(const ep_sheet *sheet, int64_t column, bool after_axis) {
-    content seen = examine(sheet, column);
-    if (seen.numbers <= seen.texts)
-        return false;
-    return after_axis ? seen.fractions > 0 || seen.zeros == seen.numbers
-                      : 2 * seen.fractions > seen.numbers - seen.zeros;
-}
-
-/* Before the axes stand IID; FID and IID; IID and group; or all three. */
-static int place_names(ep_coordinate_layout *layout, const ep_sheet *sheet, int64_t names,
-                       ep_error *err) {
-    bool first_repeats = true, second_repeats = false;
-    if (names == 2 && !ep_has_extension(sheet->path, ".eigenvec") &&
-        (ep_sheet_has_repeats(sheet, 0, &first_repeats, err) ||
-         ep_sheet_has_repeats(sheet, 1, &second_repeats, err)))
-        return 1;
-    bool has_fid = names > 1 && (first_repeats || !second_repeats);
-    layout->fid = has_fid ? 0 : -1;
-    layout->iid = has_fid;
-    if (names > layout->iid + 1)
-        layout->group = layout->iid + 1;
-    return 0;
-}
-
-static int from_content(ep_coordinate_layout *layout, ep_sheet *sheet, ep_error *err) {
-    int64_t first = 1, end;
-    if (layout->eigenvalue_row >= 0) {
+static int from_fixed_layout(ep_coordinate_layout *layout, const ep_sheet *sheet, ep_error *err) {
+    int64_t names = 1, cells = sheet->row[sheet->body].cells, end = cells;
+    if (layout->eigenvalue_row >= 0)
         end = sheet->row[layout->eigenvalue_row].cells;
-    } else {
-        /* PLINK 1.9 and GCTA always write FID and IID, whatever they look like. */
-        first += ep_has_extension(sheet->path, ".eigenvec");
-        while (first < sheet->columns && !holds_axis(sheet, first, false))
-            first++;
-        for (end = first; end < sheet->columns && holds_axis(sheet, end, true);)
-            end++;
-    }
-    for (int64_t column = first; column < end; column++)
+    else if (count_names(sheet, &names, err))
+        return 1;
+    else
+        end -= !is_coordinate(ep_sheet_cell(sheet, sheet->body, end - 1));
+    for (int64_t column = names; column < end; column++)
         if (add_axis(layout, sheet, layout->axes + 1, column, err))
             return 1;
-    layout->width = end;
-    if (sheet->row[sheet->body].cells > end)
-        layout->group = layout->width++;
-    return place_names(layout, sheet, first, err);
+    layout->fid = names - 2;
+    layout->iid = names - 1;
+    layout->group = cells > end ? end : -1;
+    layout->width = end + (cells > end);
+    return 0;
 }
 
 static int without_header(ep_coordinate_layout *layout, ep_sheet *sheet, ep_error *err) {
@@ -187,7 +169,7 @@ static int without_header(ep_coordinate_layout *layout, ep_sheet *sheet, ep_erro
     bool other_header = row > 0 && layout->eigenvalue_row < 0 && sheet->separator != ' ' &&
                         sheet->row[row - 1].cells == sheet->row[row].cells &&
                         !ep_sheet_is_comment(sheet, row - 1);
-    return !other_header && from_content(layout, sheet, err);
+    return !other_header && from_fixed_layout(layout, sheet, err);
 }
 
 int ep_coordinate_layout_find(ep_coordinate_layout *layout, ep_sheet *sheet, ep_error *err) {

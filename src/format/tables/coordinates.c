@@ -94,16 +94,13 @@ static int choose_axes(ep_coordinates *table, reading *in, const char *text, ep_
 }
 
 /* A cell too many or too few would move the coordinates to other axes. */
-static int check_width(reading *in, int64_t row, ep_error *err) {
-    ep_sheet *sheet = &in->sheet;
+static int check_width(const reading *in, int64_t row, ep_error *err) {
+    const ep_sheet *sheet = &in->sheet;
     const ep_coordinate_layout *layout = &in->layout;
     int64_t cells = sheet->row[row].cells, width = layout->width;
     bool spaced = sheet->separator == ' ', label_last = layout->group == width - 1;
     bool lacks_axes = cells > layout->column[0] && cells <= layout->column[layout->axes - 1] &&
                       ep_cell_is_number(ep_sheet_cell(sheet, row, layout->column[0]));
-    if (spaced && label_last && cells > width &&
-        !ep_cell_is_number(ep_sheet_cell(sheet, row, width - 1)))
-        return ep_sheet_join(sheet, row, width - 1, cells - width + 1, err);
     if ((cells > width && (spaced || sheet->separator == ',')) ||
         (spaced && cells < width - label_last) || lacks_axes)
         return ep_sheet_fail(sheet, row, err,
@@ -139,7 +136,15 @@ static int find_rows(reading *in, int64_t *count, ep_error *err) {
             return 1;
         in->row[(*count)++] = row;
     }
-    return *count == 0 && ep_fail(err, "%s has no rows of coordinates", sheet->path);
+    if (*count == 0)
+        return ep_fail(err, "%s has no rows of coordinates", sheet->path);
+    int64_t last = in->row[*count - 1];
+    const char *name = ep_sheet_cell(sheet, last, !*ep_sheet_cell(sheet, last, 0));
+    return ep_word_rank(name, EP_TOTAL_WORDS) >= 0 &&
+           ep_sheet_fail(sheet, last, err,
+                         "'%s' may sum up the other lines. Remove the line or, if it is a sample, "
+                         "move it up",
+                         name);
 }
 
 /* What the part of a name before a colon is. */
@@ -247,11 +252,11 @@ static int read_positions(ep_coordinates *table, reading *in, ep_log *log, ep_er
     table->axis = ep_alloc(&table->pool, table->table_axes, sizeof *table->axis);
     table->position = ep_alloc(&table->pool, count * table->axes, sizeof *table->position);
     table->group_size = ep_alloc(&table->pool, table->groups.count, sizeof *table->group_size);
-    double *values = ep_alloc(&in->pool, count, sizeof *values);
-    if (ep_pool_check(&table->pool, err) || ep_pool_check(&in->pool, err))
+    table->column = ep_alloc(&table->pool, table->table_axes * count, sizeof *table->column);
+    if (ep_pool_check(&table->pool, err))
         return 1;
     for (int axis = 0; axis < table->table_axes; axis++)
-        if (read_axis(table, in, axis, values, err))
+        if (read_axis(table, in, axis, table->column + axis * count, err))
             return 1;
     ep_examples unplaced = {0};
     for (int64_t i = 0; i < count; i++)
@@ -271,13 +276,13 @@ static int read_positions(ep_coordinates *table, reading *in, ep_log *log, ep_er
 static int read_errors_and_roles(ep_coordinates *table, const reading *in, ep_error *err) {
     const ep_sheet *sheet = &in->sheet;
     int64_t count = table->samples.count, role = ep_sheet_column(sheet, "role");
-    table->error = ep_alloc(&table->pool, table->axes * count, sizeof *table->error);
+    table->error = ep_alloc(&table->pool, table->table_axes * count, sizeof *table->error);
     table->projected = ep_alloc(&table->pool, count, sizeof *table->projected);
     if (ep_pool_check(&table->pool, err))
         return 1;
     for (int64_t i = 0; i < count; i++)
         table->projected[i] = strcmp(ep_sheet_cell(sheet, in->row[i], role), "placed") == 0;
-    for (int axis = 0; axis < table->axes; axis++) {
+    for (int axis = 0; axis < table->table_axes; axis++) {
         ep_short_text heading;
         snprintf(heading.text, sizeof heading.text, "se%d", table->axis[axis].number);
         if (ep_sheet_numbers(sheet, ep_sheet_column(sheet, heading.text), in->row, count,

@@ -5,53 +5,31 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FAM_COLUMNS = 6, IND_COLUMNS = 3, MOST_LISTED = 12 };
+enum { FAM_COLUMNS = 6, IND_COLUMNS = 3, CLUSTER_COLUMNS = 3, MOST_LISTED = 12 };
 
 #define NEVER_GROUP_WORDS "sex gender geneticsex pat mat father mother sid weight"
 
 /* What a column holds, in the rows of the samples. */
 typedef struct {
-    int64_t filled, distinct;
-    bool sexes, fractions, numbers; /* all are sexes; some are fractions; all are numbers */
+    int64_t filled; /* with something other than the sample's ID, a 0 or a word for missing */
+    bool numbers, fractions; /* all are numbers; some have decimals */
     const char *example;
-} profile;
+} content;
 
-static int profile_column(const ep_sample_rows *match, int64_t column, profile *out,
-                          ep_error *err) {
-    EP_CLEANUP(ep_names_free) ep_names values = {0};
-    *out = (profile){.sexes = true, .numbers = true, .example = ""};
+static content content_of(const ep_sample_rows *match, int64_t column) {
+    content seen = {.numbers = true};
     for (int64_t i = 0; i < match->samples->count; i++) {
-        int64_t row = match->row_of[i], number;
+        int64_t row = match->row_of[i];
         const char *text = row < 0 ? "" : ep_sheet_cell(match->sheet, row, column);
-        if (ep_cell_is_missing(text))
+        if (ep_cell_is_missing(text) || strcmp(text, "0") == 0 ||
+            strcmp(text, ep_sheet_cell(match->sheet, row, match->iid_column)) == 0)
             continue;
-        if (out->filled++ == 0)
-            out->example = text;
-        if (ep_names_intern(&values, text, &number, err))
-            return 1;
+        if (seen.filled++ == 0)
+            seen.example = text;
+        seen.numbers = seen.numbers && ep_cell_is_number(text);
+        seen.fractions |= seen.numbers && strpbrk(text, ".,");
     }
-    out->distinct = values.count;
-    for (int64_t i = 0; i < values.count; i++) {
-        bool number = ep_cell_is_number(values.at[i]);
-        out->sexes &= ep_word_rank(values.at[i], "m f u male female unknown") >= 0;
-        out->numbers &= number;
-        out->fractions |= number && strpbrk(values.at[i], ".,");
-    }
-    return 0;
-}
-
-static bool is_id_column(const ep_sample_rows *match, int64_t column) {
-    return column == match->iid_column || column == match->fid_column;
-}
-
-static void list_column(const ep_sheet *sheet, int64_t column, const profile *about, int64_t listed,
-                        ep_error *err) {
-    if (listed < MOST_LISTED)
-        ep_error_add(err, "\n  column %s: %s different, such as '%s'",
-                     ep_sheet_column_text(sheet, column).text, ep_count_text(about->distinct).text,
-                     about->example);
-    else if (listed == MOST_LISTED)
-        ep_error_add(err, "\n  ...");
+    return seen;
 }
 
 int ep_named_column(const ep_sheet *sheet, const char *wanted, int64_t *column, ep_error *err) {
@@ -81,106 +59,61 @@ int ep_named_column(const ep_sheet *sheet, const char *wanted, int64_t *column, 
 
 /* The column that the file's format or header gives to groups, or -1. EIGENSOFT keeps them in the
  * last column of a .fam or .pedind; PLINK users keep them in the first. */
-static int64_t conventional_column(const ep_sample_rows *match, const profile *about) {
+static int64_t conventional_column(const ep_sample_rows *match) {
     const ep_sheet *sheet = match->sheet;
     if (sheet->header >= 0)
         return ep_sheet_column(sheet, EP_GROUP_WORDS);
     if (ep_has_extension(sheet->path, ".ind") && sheet->columns == IND_COLUMNS)
         return IND_COLUMNS - 1;
+    if (strcasestr(basename(sheet->path), ".clst") && sheet->columns == CLUSTER_COLUMNS)
+        return CLUSTER_COLUMNS - 1;
     bool fam = ep_has_extension(sheet->path, ".fam");
     if ((fam || ep_has_extension(sheet->path, ".pedind")) && sheet->columns >= FAM_COLUMNS)
-        return fam && about[FAM_COLUMNS - 1].numbers ? 0 : FAM_COLUMNS - 1;
+        return fam && content_of(match, FAM_COLUMNS - 1).numbers ? 0 : FAM_COLUMNS - 1;
     return -1;
 }
 
-static bool names_each_apart(const profile *about) {
-    return about->distinct == about->filled && about->filled > 1;
+static bool is_candidate(const ep_sample_rows *match, int64_t column) {
+    return column != match->fid_column && !ep_sheet_is_row_names(match->sheet, column) &&
+           ep_word_rank(ep_sheet_heading(match->sheet, column), NEVER_GROUP_WORDS) < 0 &&
+           content_of(match, column).filled > 0;
 }
 
-/* Higher for a column that is more like a grouping; 0 for one that cannot be. */
-static int plausibility(const ep_sample_rows *match, int64_t column, const profile *about) {
+static int ask_for_column(const ep_sample_rows *match, const char *doubt, ep_error *err) {
     const ep_sheet *sheet = match->sheet;
-    bool family = column == match->fid_column || column == ep_sheet_column(sheet, "fid") ||
-                  (sheet->header < 0 && column == 0 && match->iid_column == 1);
-    if (column == match->iid_column || about->filled == 0 ||
-        ep_word_rank(ep_sheet_heading(sheet, column), NEVER_GROUP_WORDS) >= 0)
-        return 0;
-    if (names_each_apart(about))
-        return is_id_column(match, column) || about->fractions ? 0 : 1;
-    if (about->fractions || about->sexes)
-        return 2;
-    if (about->distinct == 1)
-        return family ? 2 : 3;
-    return family ? 4 : 5;
-}
-
-/* Whether each value of one column goes with a single value of the other. */
-static int is_nested(const ep_sample_rows *match, int64_t fine, int64_t coarse, bool *nested,
-                     ep_error *err) {
-    const ep_sheet *sheet = match->sheet;
-    EP_CLEANUP(ep_names_free) ep_names values = {0};
-    const char **wider = ep_alloc(&values.pool, match->samples->count, sizeof *wider);
-    if (ep_pool_check(&values.pool, err))
-        return 1;
-    *nested = true;
-    for (int64_t i = 0; *nested && i < match->samples->count; i++) {
-        int64_t row = match->row_of[i], value;
-        if (row < 0 || ep_cell_is_missing(ep_sheet_cell(sheet, row, fine)))
+    ep_error_set(err, EP_FAILED, "%s has %s. Choose with --group-column, by number%s:", sheet->path,
+                 doubt, sheet->header >= 0 ? " or heading" : "");
+    for (int64_t at = 0, listed = 0; at < sheet->columns && listed < MOST_LISTED; at++) {
+        if (!is_candidate(match, at))
             continue;
-        if (ep_names_intern(&values, ep_sheet_cell(sheet, row, fine), &value, err))
-            return 1;
-        if (!wider[value])
-            wider[value] = ep_sheet_cell(sheet, row, coarse);
-        *nested = strcmp(wider[value], ep_sheet_cell(sheet, row, coarse)) == 0;
+        content seen = content_of(match, at);
+        ep_error_add(err, "\n  column %s: filled for %s of the samples, such as '%.40s'",
+                     ep_sheet_column_text(sheet, at).text, ep_count_text(seen.filled).text,
+                     seen.example);
+        listed++;
     }
-    return 0;
-}
-
-/* A later column is no rival if it holds a few remarks, or another level of the same grouping, as
- * regions are of sites. */
-static int is_rival(const ep_sample_rows *match, const profile *about, int64_t first, int64_t later,
-                    bool *rival, ep_error *err) {
-    bool nested, finer = about[later].distinct > about[first].distinct;
-    if (is_nested(match, finer ? later : first, finer ? first : later, &nested, err))
-        return 1;
-    /* Without headings, the two may be the words of one name: West Africa, West Europe. */
-    bool words = finer && match->sheet->header < 0 && strchr(" ,", match->sheet->separator);
-    bool levels = nested && !words && !names_each_apart(&about[first]);
-    *rival = !levels && 2 * about[later].filled > about[first].filled;
-    return 0;
-}
-
-static int choose(const ep_sample_rows *match, const profile *about, int64_t *column,
-                  ep_error *err) {
-    const ep_sheet *sheet = match->sheet;
-    int best = 0;
-    for (int64_t at = 0; at < sheet->columns; at++) {
-        int score = plausibility(match, at, &about[at]);
-        if (score > best) {
-            best = score;
-            *column = at;
-        }
-    }
-    if (best == 0)
-        return ep_fail(err,
-                       "%s names the samples but has no column of groups. Add one, or name it "
-                       "with --group-column",
-                       sheet->path);
-    bool rival = false;
-    for (int64_t at = *column + 1; at < sheet->columns && !rival; at++)
-        if (plausibility(match, at, &about[at]) == best &&
-            is_rival(match, about, *column, at, &rival, err))
-            return 1;
-    if (!rival)
-        return 0;
-    ep_error_set(err, EP_FAILED,
-                 "%s has several columns that may hold the groups. Choose one with --group-column, "
-                 "by its number%s:",
-                 sheet->path, sheet->header >= 0 ? " or heading" : "");
-    for (int64_t at = 0, listed = 0; at < sheet->columns; at++)
-        if (plausibility(match, at, &about[at]) == best)
-            list_column(sheet, at, &about[at], listed++, err);
+    if (sheet->separator == ' ')
+        ep_error_add(err, "\n  If these are the words of one name, put quotation marks around it");
     return 1;
+}
+
+/* The only column that can hold the groups, or else the family IDs. */
+static int only_column(const ep_sample_rows *match, int64_t *column, ep_error *err) {
+    const ep_sheet *sheet = match->sheet;
+    int64_t candidates = 0;
+    *column = match->fid_column;
+    for (int64_t at = 0; at < sheet->columns; at++)
+        if (is_candidate(match, at) && candidates++ == 0)
+            *column = at;
+    content seen = content_of(match, *column);
+    if (candidates > 1)
+        return ask_for_column(match, "several columns that may hold the groups", err);
+    if (candidates == 1 && seen.numbers && (sheet->header >= 0 || seen.fractions))
+        return ask_for_column(match, "only numbers, which may be groups or measurements", err);
+    return seen.filled == 0 && ep_fail(err,
+                                       "%s names the samples but has no column of groups. Add one, "
+                                       "or name it with --group-column",
+                                       sheet->path);
 }
 
 int ep_group_column(const ep_sample_rows *match, const char *wanted, int64_t *column, ep_log *log,
@@ -191,27 +124,16 @@ int ep_group_column(const ep_sample_rows *match, const char *wanted, int64_t *co
         return 0;
     if (wanted)
         return ep_named_column(sheet, wanted, column, err);
-    EP_SCOPED ep_pool scratch = {0};
-    profile *about = ep_alloc(&scratch, sheet->columns + 1, sizeof *about);
-    if (ep_pool_check(&scratch, err))
+    *column = conventional_column(match);
+    if (*column == match->fid_column && *column >= 0 && content_of(match, *column).filled == 0)
+        return ep_fail(
+            err,
+            "%s has no groups: each family ID is 0 or the sample's own ID. Give --groups "
+            "a table of sample IDs and groups",
+            sheet->path);
+    if ((*column < 0 || *column == match->iid_column) && only_column(match, column, err))
         return 1;
-    int64_t others = 0;
-    for (int64_t at = 0; at < sheet->columns; at++) {
-        if (profile_column(match, at, &about[at], err))
-            return 1;
-        others += !is_id_column(match, at) && about[at].filled > 0;
-    }
-    *column = conventional_column(match, about);
-    if (*column == match->iid_column)
-        *column = -1;
-    if (*column < 0 && choose(match, about, column, err))
-        return 1;
-    if (*column == match->fid_column && names_each_apart(&about[*column]))
-        return ep_fail(err,
-                       "%s has no groups: every sample has a family ID of its own. Give --groups a "
-                       "table of sample IDs and groups",
-                       sheet->path);
-    if (others > 1 || is_id_column(match, *column))
+    if (sheet->columns > 2 + (match->fid_column >= 0) || *column == match->fid_column)
         ep_log_note(log, "Groups are from column %s of %s; --group-column chooses another.",
                     ep_sheet_column_text(sheet, *column).text, sheet->path);
     return 0;

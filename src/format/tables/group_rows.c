@@ -83,13 +83,24 @@ static char *next_name(char **list, const ep_names *groups) {
         while (last > name && last[-1] == ' ')
             last--;
         char cut = *last;
-        *list = *end ? end + 1 : NULL;
+        *list = end + (*end != '\0');
         *last = '\0';
         if (!comma || ep_names_find(groups, name) >= 0)
             return name;
         *last = cut;
         end = comma;
     }
+}
+
+int ep_group_next(const char *option, char **list, const ep_names *groups, int32_t *group,
+                  ep_error *err) {
+    const char *name = next_name(list, groups);
+    *group = (int32_t)ep_group_find(groups, name);
+    if (*group >= 0 || !*name)
+        return 0;
+    ep_error_set(err, EP_FAILED, "%s: no sample is in a group '%s'.", option, name);
+    suggest(name, groups, err);
+    return 1;
 }
 
 int ep_group_list(const char *option, const char *text, const ep_names *groups, int32_t *chosen,
@@ -100,19 +111,13 @@ int ep_group_list(const char *option, const char *text, const ep_names *groups, 
     if (ep_pool_check(&scratch, err))
         return 1;
     *count = 0;
-    while (list) {
-        const char *name = next_name(&list, groups);
-        int64_t g = ep_group_find(groups, name);
-        if (!*name && (list || *count > 0))
-            continue;
-        if (g < 0) {
-            ep_error_set(err, EP_FAILED, "%s: no sample is in a group '%s'.", option, name);
-            suggest(name, groups, err);
+    for (int32_t g; *list;) {
+        if (ep_group_next(option, &list, groups, &g, err))
             return 1;
+        if (g >= 0 && !seen[g]) {
+            chosen[(*count)++] = g;
+            seen[g] = true;
         }
-        if (!seen[g])
-            chosen[(*count)++] = (int32_t)g;
-        seen[g] = true;
     }
-    return 0;
+    return *count == 0 && ep_fail(err, "%s names no group", option);
 }

@@ -12,6 +12,9 @@ int64_t ep_group_key_column(const ep_sheet *sheet, const ep_names *groups, int64
 /* Fails, saying which group the row may have meant. */
 EP_CHECKED int ep_group_unknown(const ep_sheet *sheet, int64_t row, const char *name,
                                 const ep_names *groups, ep_error *err);
+/* Cuts the next name off GROUP,GROUP. An empty one gives -1. */
+EP_CHECKED int ep_group_next(const char *option, char **list, const ep_names *groups,
+                             int32_t *group, ep_error *err);
 /* Reads GROUP,GROUP into `chosen`, which has room for every group. `option` is for messages. */
 EP_CHECKED int ep_group_list(const char *option, const char *text, const ep_names *groups,
                              int32_t *chosen, int64_t *count, ep_error *err);

@@ -24,24 +24,6 @@ static int groups_from_names(const ep_names *labels, int64_t count, ep_names *gr
     return 0;
 }
 
-/* Where spaces separate the cells, words beyond the table's last column belong to that column. */
-static int join_last_words(const ep_sample_rows *match, ep_error *err) {
-    ep_sheet *sheet = match->sheet;
-    if (sheet->separator != ' ')
-        return 0;
-    int64_t width = INT64_MAX;
-    for (int64_t row = sheet->body; row < sheet->rows; row++)
-        if (match->sample_of[row] >= 0 && sheet->row[row].cells > match->iid_column + 1)
-            width = ep_min(width, sheet->row[row].cells);
-    if (sheet->headings.count > match->iid_column + 1)
-        width = sheet->headings.count;
-    for (int64_t row = sheet->body; row < sheet->rows; row++)
-        if (sheet->row[row].cells > width &&
-            ep_sheet_join(sheet, row, width - 1, sheet->row[row].cells - width + 1, err))
-            return 1;
-    return 0;
-}
-
 int ep_check_group_name(const ep_sheet *sheet, int64_t row, const char *name, ep_error *err) {
     json_t *string = json_string(name);
     bool valid = string != NULL;
@@ -90,7 +72,8 @@ static int groups_from_table(const char *path, const char *wanted, const ep_samp
     int64_t column;
     return ep_sheet_read(&sheet, path, err) ||
            ep_sample_rows_match(&match, &sheet, samples, wanted, err) ||
-           ep_sample_rows_require(&match, log, err) || join_last_words(&match, err) ||
+           ep_sample_rows_require(&match, log, err) ||
+           ep_sheet_check_widths(&sheet, match.row_of, samples->count, match.iid_column, err) ||
            ep_group_column(&match, wanted, &column, log, err) ||
            ep_sample_rows_agree(&match, column, log, err) ||
            groups_from_column(&match, column, groups, group, log, err);

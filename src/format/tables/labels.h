@@ -21,6 +21,14 @@ EP_CHECKED int ep_weights_read(const char *path, const ep_samples *samples, doub
 EP_CHECKED int ep_target_read(const char *path, const ep_names *groups, double *share, ep_log *log,
                               ep_error *err);
 
+/* Marks the samples that an option chooses: groups and files between commas, where a file lists
+ * samples or groups. */
+EP_CHECKED int ep_choice_read(const char *option, const char *text, const ep_samples *samples,
+                              const ep_names *groups, const int32_t *group, bool *listed,
+                              ep_log *log, ep_error *err);
+/* Whether such a text holds anything but files. */
+EP_CHECKED int ep_choice_names_groups(const char *text, bool *names_groups, ep_error *err);
+
 /* Marks the samples that a list names, as for --keep and --remove. */
 EP_CHECKED int ep_sample_list_read(const char *path, const ep_samples *samples, bool *listed,
                                    ep_log *log, ep_error *err);

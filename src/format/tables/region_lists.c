@@ -46,10 +46,12 @@ static int64_t position_of(const char *text) {
 /* Cuts up a region that the sheet has not split in three: chr6:25,000,000-35,000,000 as genome
  * browsers show it, or one whose thousands were taken for separators. */
 static int split_words(region_list *list, int64_t row, const char *part[3], ep_error *err) {
-    ep_sheet *sheet = &list->sheet;
-    if (sheet->separator == ',' && ep_sheet_join(sheet, row, 0, sheet->row[row].cells, err))
-        return 1;
+    enum { MOST_PIECES = 9 };
+    const ep_sheet *sheet = &list->sheet;
     char *rest = ep_format(&list->pool, "%s", ep_sheet_cell(sheet, row, 0)), *state;
+    int64_t pieces = sheet->separator == ',' ? ep_min(sheet->row[row].cells, MOST_PIECES) : 1;
+    for (int64_t at = 1; rest && at < pieces; at++)
+        rest = ep_format(&list->pool, "%s,%s", rest, ep_sheet_cell(sheet, row, at));
     for (int i = 0; rest && i < 3; i++) {
         const char *word = strtok_r(i ? NULL : rest, i ? " -" : " :", &state);
         part[i] = word ? word : "";

@@ -10,13 +10,14 @@
 enum { LONGEST_FOLDED = 256, COLUMNS_SEARCHED = 8 };
 
 /* The usual ways in which two files spell one ID differently. */
-typedef enum { OTHER_CASE, OTHER_MARKS, JOINED, SUFFIXED, MISMATCHES } mismatch;
+typedef enum { OTHER_CASE, OTHER_MARKS, JOINED, SUFFIXED, FILE_NAME, MISMATCHES } mismatch;
 
 static const char *const CAUSES[MISMATCHES] = {
     [OTHER_CASE] = "they differ in letter case",
     [OTHER_MARKS] = "they differ in punctuation, spaces or leading zeros",
     [JOINED] = "one has a family ID or another prefix joined to it",
-    [SUFFIXED] = "one has a suffix"};
+    [SUFFIXED] = "one has a suffix",
+    [FILE_NAME] = "one has a folder or a suffix"};
 
 typedef struct {
     char text[LONGEST_FOLDED];
@@ -25,12 +26,16 @@ typedef struct {
 /* What is left of an ID once that kind of difference is taken away. */
 static folded fold(const char *id, mismatch kind) {
     folded out = {{0}};
-    if (kind == JOINED || kind == SUFFIXED) {
-        size_t head = strcspn(id, kind == JOINED ? "_:/ " : "._-");
-        const char *from = kind == JOINED && id[head] ? id + head + 1 : id;
-        snprintf(out.text, sizeof out.text, "%.*s",
-                 (int)ep_min(kind == JOINED ? LONGEST_FOLDED : (int64_t)head, LONGEST_FOLDED - 1),
-                 from);
+    if (kind >= JOINED) {
+        const char *cut = kind == JOINED      ? strpbrk(id, "_:/ ")
+                          : kind == FILE_NAME ? strrchr(id, '/')
+                                              : NULL;
+        snprintf(out.text, sizeof out.text, "%s", cut ? cut + 1 : id);
+        char *end = kind == FILE_NAME ? strchr(out.text, '.') : NULL;
+        for (char *c = out.text; kind == SUFFIXED && (c = strpbrk(c, "._-")); c++)
+            end = c;
+        if (end)
+            *end = '\0';
         return out;
     }
     size_t used = 0;
@@ -50,7 +55,7 @@ typedef struct {
 
 /* A prefix or suffix counts only if one spelling is the other without it. */
 static bool is_explained(mismatch kind, const char *a, const char *b) {
-    return kind == OTHER_CASE || kind == OTHER_MARKS || strcmp(fold(a, kind).text, b) == 0 ||
+    return kind < JOINED || strcmp(fold(a, kind).text, b) == 0 ||
            strcmp(fold(b, kind).text, a) == 0;
 }
 
@@ -58,10 +63,13 @@ static int find_near_misses(const ep_sample_rows *match, mismatch kind, near_mis
                             ep_error *err) {
     const ep_sheet *sheet = match->sheet;
     const ep_names *iid = &match->samples->iid;
+    /* Each sample without a row stands here twice: as it is, and folded. */
     EP_CLEANUP(ep_names_free) ep_names keys = {0};
     for (int64_t i = 0; i < iid->count; i++) {
-        folded key = fold(match->row_of[i] < 0 ? iid->at[i] : "", kind);
-        if (ep_names_add(&keys, key.text, strlen(key.text), err))
+        const char *id = match->row_of[i] < 0 ? iid->at[i] : "";
+        folded key = fold(id, kind);
+        if (ep_names_add(&keys, id, strlen(id), err) ||
+            ep_names_add(&keys, key.text, strlen(key.text), err))
             return 1;
     }
     if (ep_names_index(&keys, err))
@@ -72,10 +80,10 @@ static int find_near_misses(const ep_sample_rows *match, mismatch kind, near_mis
         for (int64_t at = first; at < end && ep_sample_rows_is_stranger(match, row); at++) {
             const char *id = ep_sheet_cell(sheet, row, at);
             folded key = fold(id, kind);
-            int64_t sample = *key.text ? ep_names_find(&keys, key.text) : -1;
-            if (sample < 0 && *id && (kind == JOINED || kind == SUFFIXED))
-                sample = ep_names_find(&keys, id);
-            if (sample < 0 || !is_explained(kind, id, iid->at[sample]))
+            int64_t entry = *id ? ep_names_find(&keys, id) : -1;
+            entry = entry < 0 && *key.text ? ep_names_find(&keys, key.text) : entry;
+            int64_t sample = entry / 2;
+            if (entry < 0 || !is_explained(kind, id, iid->at[sample]))
                 continue;
             const char *cause =
                 strcmp(id, iid->at[sample]) ? CAUSES[kind] : "the family IDs differ";
@@ -124,12 +132,24 @@ static int fail_unmatched(const ep_sample_rows *match, const char *cause, ep_err
         ep_examples_add(&ours, match->samples->iid.at[i]);
     ep_error_add(err, "It has %s, and the samples are %s. Is it for another data set?", theirs.text,
                  ours.text);
+    if (strcmp(match->samples->iid.at[0], "1") == 0)
+        ep_error_add(err, " The samples of a matrix without names need --sample-names.");
+    if (sheet->separator == ' ' && strchr(match->samples->iid.at[0], ' '))
+        ep_error_add(err, " Put quotation marks around an ID that holds a space.");
     if (match->is_list && sheet->columns > 2)
         ep_error_add(err, " A list has its IDs in the first two columns, or in one headed IID");
     return 1;
 }
 
 int ep_sample_rows_require(const ep_sample_rows *match, ep_log *log, ep_error *err) {
+    const ep_names *iid = &match->samples->iid;
+    EP_CLEANUP(ep_names_free) ep_names indexed = {.count = iid->count, .at = iid->at};
+    if (ep_names_index(&indexed, err) ||
+        ep_sheet_check_split(match->sheet, &indexed, match->row_of, err))
+        return 1;
+    if (match->other_families.count > 0)
+        ep_log_note(log, "%s has these samples under another family ID, and they match by IID: %s.",
+                    match->sheet->path, match->other_families.text);
     ep_error cause = {0};
     if (match->unmatched > 0 && match->matched < match->samples->count &&
         explain(match, &cause, err))
@@ -144,18 +164,10 @@ int ep_sample_rows_require(const ep_sample_rows *match, ep_log *log, ep_error *e
 int ep_sample_rows_agree(const ep_sample_rows *match, int64_t column, ep_log *log, ep_error *err) {
     const ep_sheet *sheet = match->sheet;
     ep_examples repeated = {0};
-    bool headed = ep_word_rank(ep_sheet_heading(sheet, match->iid_column), EP_IID_WORDS) >= 0;
-    bool may_shift =
-        sheet->separator == ',' && sheet->header >= 0 &&
-        (column + 1 == sheet->headings.count || (!headed && column != match->iid_column));
     for (int64_t row = sheet->body; row < sheet->rows; row++) {
         int64_t sample = match->sample_of[row];
         if (sample < 0)
             continue;
-        if (may_shift && sheet->row[row].cells > sheet->headings.count)
-            return ep_sheet_fail(sheet, row, err,
-                                 "there are more cells than headings. Put quotation marks around "
-                                 "a name or number that holds a comma, or head every column");
         int64_t first = match->row_of[sample];
         if (row == first)
             continue;

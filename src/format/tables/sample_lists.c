@@ -11,7 +11,7 @@
 static int mark_samples(const ep_sample_rows *match, bool *listed, ep_log *log, ep_error *err) {
     const ep_sheet *sheet = match->sheet;
     for (int64_t i = 0; i < match->samples->count; i++)
-        listed[i] = match->row_of[i] >= 0;
+        listed[i] |= match->row_of[i] >= 0;
     if (match->matched == 0 && match->unmatched == 0) {
         ep_log_note(log, "%s lists no samples.", sheet->path);
         return 0;
@@ -29,93 +29,134 @@ static int mark_samples(const ep_sample_rows *match, bool *listed, ep_log *log, 
     return 0;
 }
 
-int ep_sample_list_read(const char *path, const ep_samples *samples, bool *listed, ep_log *log,
-                        ep_error *err) {
-    EP_SHEET sheet = {0};
-    EP_SAMPLE_ROWS match = {0};
-    return ep_sheet_read(&sheet, path, err) ||
-           ep_sample_rows_match_list(&match, &sheet, samples, err) ||
-           mark_samples(&match, listed, log, err);
-}
-
-static bool names_only_groups(const ep_sheet *sheet, int64_t row, const ep_names *groups) {
-    for (int64_t column = 0; column < sheet->row[row].cells; column++)
-        if (ep_group_find(groups, ep_sheet_cell(sheet, row, column)) < 0)
-            return false;
-    return true;
-}
-
-/* Groups may stand side by side, as they do in the option itself. */
-static bool lists_across(const ep_sheet *sheet, const ep_names *groups) {
-    bool across = false;
-    for (int64_t row = 0; row < sheet->rows; row++) {
-        if (sheet->row[row].cells == 1 || ep_sheet_is_comment(sheet, row))
-            continue;
-        if (sheet->rows > 1 && !names_only_groups(sheet, row, groups))
-            return false;
-        across = true;
+/* A line that is the name of a sample or a group may hold spaces and commas. */
+static int read_list(ep_sheet *sheet, ep_sample_rows *match, const char *path,
+                     const ep_samples *samples, const ep_names *groups, ep_error *err) {
+    EP_CLEANUP(ep_names_free) ep_names whole = {0};
+    for (int64_t i = 0, number; i < samples->count + groups->count; i++) {
+        const char *name = i < samples->count ? samples->iid.at[i] : groups->at[i - samples->count];
+        if (strpbrk(name, " ,;") && ep_names_intern(&whole, name, &number, err))
+            return 1;
     }
-    return across;
+    return ep_sheet_read_list(sheet, path, &whole, err) ||
+           ep_sample_rows_match_list(match, sheet, samples, err);
 }
 
-/* A published list may name groups that this input lacks. */
-static void mark_groups(const ep_sheet *sheet, int64_t column, const ep_names *groups, bool *wanted,
-                        ep_log *log) {
+/* Groups may stand side by side, as they do in the option itself. A published list may name groups
+ * that this input lacks. */
+static int mark_groups(const ep_sheet *sheet, int64_t key, const ep_names *groups, bool *wanted,
+                       ep_log *log, ep_error *err) {
     ep_examples absent = {0};
-    bool started = false, across = lists_across(sheet, groups);
     for (int64_t row = 0; row < sheet->rows; row++) {
-        int64_t cells = sheet->row[row].cells;
-        bool title = !started && cells != sheet->row[sheet->rows - 1].cells;
-        for (int64_t at = across ? 0 : column; at < (across ? cells : column + 1); at++) {
+        int64_t cells = sheet->row[row].cells, named = 0, words = 0;
+        for (int64_t at = 0; at < cells; at++) {
+            named += ep_group_find(groups, ep_sheet_cell(sheet, row, at)) >= 0;
+            words += !ep_cell_is_number(ep_sheet_cell(sheet, row, at));
+        }
+        bool across = words == cells && (named == cells || sheet->rows == 1);
+        if (ep_sheet_is_comment(sheet, row) &&
+            ep_group_find(groups, ep_sheet_cell(sheet, row, 0)) < 0)
+            continue;
+        if (sheet->separator == ' ' && named > 0 && words > ep_max(named, 1))
+            return ep_sheet_fail(sheet, row, err,
+                                 "the line may be one name or several cells. Put quotation marks "
+                                 "around a name that holds a space, or put tabs between the cells");
+        for (int64_t at = across ? 0 : key; at < (across ? cells : key + 1); at++) {
             const char *name = ep_sheet_cell(sheet, row, at);
             int64_t g = ep_group_find(groups, name);
-            if (g >= 0 && (at == 0 || !ep_sheet_is_comment(sheet, row)))
-                started = wanted[g] = true;
-            else if (*name && !title && !ep_sheet_is_comment(sheet, row) &&
-                     ep_word_rank(name, EP_GROUP_WORDS) < 0)
+            if (g >= 0)
+                wanted[g] = true;
+            else if (*name && ep_word_rank(name, EP_GROUP_WORDS) < 0)
                 ep_examples_add(&absent, name);
         }
     }
     if (absent.count > 0)
         ep_log_note(log, "No sample is in %s of the groups in %s: %s.",
                     ep_count_text(absent.count).text, sheet->path, absent.text);
+    return 0;
+}
+
+typedef struct {
+    const ep_samples *samples;
+    const ep_names *groups;
+    bool *listed, *wanted; /* by sample; by group */
+    ep_log *log;
+} choice;
+
+static int choose_by_file(const choice *chosen, const char *path, ep_error *err) {
+    EP_SHEET sheet = {0};
+    EP_SAMPLE_ROWS match = {0};
+    int64_t key = 0;
+    if (read_list(&sheet, &match, path, chosen->samples, chosen->groups, err))
+        return 1;
+    int64_t group_rows = ep_group_key_column(&sheet, chosen->groups, &key);
+    return group_rows == 0 || 2 * match.matched > group_rows
+               ? mark_samples(&match, chosen->listed, chosen->log, err)
+               : mark_groups(&sheet, key, chosen->groups, chosen->wanted, chosen->log, err);
+}
+
+static bool is_file(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
+}
+
+/* Cuts the next item off a list. A path may hold commas, so the longest that is a file wins. */
+static const char *next_file(char **list) {
+    char *item = *list;
+    for (char *end = item + strlen(item); end; end = memrchr(item, ',', (size_t)(end - item))) {
+        char cut = *end;
+        *end = '\0';
+        if (is_file(item)) {
+            *list = end + (cut != '\0');
+            return item;
+        }
+        *end = cut;
+    }
+    return NULL;
+}
+
+int ep_choice_names_groups(const char *text, bool *names_groups, ep_error *err) {
+    EP_SCOPED ep_pool scratch = {0};
+    char *list = ep_format(&scratch, "%s", text);
+    while (list && *list && next_file(&list))
+        continue;
+    *names_groups = list && *list;
+    return ep_pool_check(&scratch, err);
+}
+
+int ep_choice_read(const char *option, const char *text, const ep_samples *samples,
+                   const ep_names *groups, const int32_t *group, bool *listed, ep_log *log,
+                   ep_error *err) {
+    EP_SCOPED ep_pool scratch = {0};
+    char *list = ep_format(&scratch, "%s", text);
+    bool *wanted = ep_alloc(&scratch, groups->count, sizeof *wanted);
+    if (ep_pool_check(&scratch, err))
+        return 1;
+    choice chosen = {samples, groups, listed, wanted, log};
+    memset(listed, 0, (size_t)samples->count * sizeof *listed);
+    while (*list) {
+        const char *path = ep_names_find(groups, list) < 0 ? next_file(&list) : NULL;
+        int32_t g = -1;
+        if (path ? choose_by_file(&chosen, path, err)
+                 : ep_group_next(option, &list, groups, &g, err)) {
+            if (!path)
+                ep_error_add(err, "\n  Nor is there a file of that name");
+            return 1;
+        }
+        if (g >= 0)
+            wanted[g] = true;
+    }
+    for (int64_t i = 0; groups->count > 0 && i < samples->count; i++)
+        listed[i] |= group[i] >= 0 && wanted[group[i]];
+    return 0;
+}
+
+int ep_sample_list_read(const char *path, const ep_samples *samples, bool *listed, ep_log *log,
+                        ep_error *err) {
+    return ep_choice_read("the list", path, samples, &(ep_names){0}, NULL, listed, log, err);
 }
 
 int ep_reference_read(const char *text, const ep_samples *samples, const ep_names *groups,
                       const int32_t *group, bool *listed, ep_log *log, ep_error *err) {
-    EP_SCOPED ep_pool scratch = {0};
-    bool *wanted = ep_alloc(&scratch, groups->count, sizeof *wanted);
-    int32_t *chosen = ep_alloc(&scratch, groups->count, sizeof *chosen);
-    if (ep_pool_check(&scratch, err))
-        return 1;
-    struct stat file;
-    if (ep_names_find(groups, text) < 0 && stat(text, &file) == 0 && !S_ISDIR(file.st_mode)) {
-        EP_SHEET sheet = {0};
-        EP_SAMPLE_ROWS match = {0};
-        int64_t column = 0;
-        if (ep_sheet_read(&sheet, text, err) || ep_sheet_join_names(&sheet, groups, err) ||
-            ep_sample_rows_match_list(&match, &sheet, samples, err))
-            return 1;
-        int64_t group_rows = ep_group_key_column(&sheet, groups, &column);
-        if (2 * match.matched > group_rows)
-            return mark_samples(&match, listed, log, err);
-        if (group_rows == 0 && ep_sample_rows_require(&match, log, err)) {
-            ep_error_add(err, "\n  Nor does it name a group%s",
-                         groups->count ? "" : ": the samples have none without --groups");
-            return 1;
-        }
-        mark_groups(&sheet, column, groups, wanted, log);
-    } else {
-        int64_t count;
-        if (ep_group_list("--reference", text, groups, chosen, &count, err)) {
-            if (!strchr(text, ','))
-                ep_error_add(err, "\n  Nor is there a file of that name");
-            return 1;
-        }
-        for (int64_t i = 0; i < count; i++)
-            wanted[chosen[i]] = true;
-    }
-    for (int64_t i = 0; i < samples->count; i++)
-        listed[i] = group[i] >= 0 && wanted[group[i]];
-    return 0;
+    return ep_choice_read("--reference", text, samples, groups, group, listed, log, err);
 }

@@ -10,8 +10,8 @@ enum { LEADING_ROWS = 10, PEDIGREE_COLUMNS = 6 };
 typedef struct {
     const ep_samples *samples;
     ep_names keys;
-    int64_t *key_of;  /* by sample */
     int64_t *first;   /* by key: its first sample */
+    int64_t *second;  /* by key: another sample that has it, or 0 */
     int64_t *seen_in; /* by key: the last count that met it */
     int64_t counts;
     char *pair; /* room to spell a key of two parts */
@@ -37,17 +37,18 @@ static const char *key_text(lookup *in, const char *fid, const char *joint, cons
 /* `joint` stands between FID and IID; NULL for IID alone. */
 static int lookup_init(lookup *in, const ep_samples *samples, const char *joint, ep_error *err) {
     in->samples = samples;
-    in->key_of = ep_alloc(&in->pool, samples->count, sizeof *in->key_of);
+    in->second = ep_alloc(&in->pool, samples->count, sizeof *in->second);
     in->first = ep_alloc(&in->pool, samples->count, sizeof *in->first);
     in->seen_in = ep_alloc(&in->pool, samples->count, sizeof *in->seen_in);
     if (ep_pool_check(&in->pool, err))
         return 1;
-    for (int64_t i = samples->count - 1; i >= 0; i--) {
-        const char *key =
+    for (int64_t i = 0; i < samples->count; i++) {
+        const char *text =
             key_text(in, joint ? samples->fid.at[i] : NULL, joint, samples->iid.at[i]);
-        if (ep_names_intern(&in->keys, key, &in->key_of[i], err))
+        int64_t known = in->keys.count, key;
+        if (ep_names_intern(&in->keys, text, &key, err))
             return 1;
-        in->first[in->key_of[i]] = i;
+        (key == known ? in->first : in->second)[key] = i;
     }
     return ep_pool_check(&in->pool, err);
 }
@@ -100,34 +101,13 @@ static int check_one_per_row(lookup *by_iid, const ep_sheet *sheet, ep_error *er
     return 0;
 }
 
-static bool is_iid_heading(const char *text) {
-    return ep_word_rank(text, EP_IID_WORDS) >= 0;
-}
-
-/* The header is not known yet, nor whether it leaves out the first column. */
-static bool may_be_headed_iid(const ep_sheet *sheet, int64_t column) {
-    for (int64_t row = 0, seen = 0; row < sheet->rows && seen < LEADING_ROWS; row++) {
-        if (is_iid_heading(ep_sheet_cell(sheet, row, column)) ||
-            (is_iid_heading(ep_sheet_cell(sheet, row, column - 1)) &&
-             ep_sheet_lacks_heading(sheet, row)))
-            return true;
-        seen += !ep_sheet_is_comment(sheet, row);
-    }
-    return false;
-}
-
-/* The column from `first` on that names the most samples, or -1. */
-static int64_t best_column(const ep_sample_rows *match, lookup *by_iid, int64_t first) {
-    const ep_sheet *sheet = match->sheet;
+/* Of the first `columns`, the one that names the most samples, or -1. */
+static int64_t fullest_column(const ep_sheet *sheet, lookup *by_iid, int64_t columns) {
     int64_t best = -1, most = 0;
-    for (int64_t column = first; column < sheet->columns; column++) {
-        if (match->is_list && column > 1 && !may_be_headed_iid(sheet, column))
-            continue;
+    for (int64_t column = 0; column < columns; column++) {
         int64_t count = count_keys(by_iid, sheet, -1, column);
-        if (count > most) {
-            best = column;
-            most = count;
-        }
+        best = count > most ? column : best;
+        most = ep_max(most, count);
     }
     return best;
 }
@@ -160,20 +140,6 @@ static bool stands_apart(const ep_sheet *sheet, int64_t row) {
     return true;
 }
 
-/* Between spaces, a heading such as Sample ID would move the later ones to the next column. */
-static int join_heading_words(ep_sheet *sheet, int64_t header, int64_t width, ep_error *err) {
-    for (int64_t at = 0; sheet->row[header].cells > ep_max(width, at + 1); at++) {
-        EP_SCOPED ep_pool scratch = {0};
-        const char *both = ep_format(&scratch, "%s %s", ep_sheet_cell(sheet, header, at),
-                                     ep_sheet_cell(sheet, header, at + 1));
-        if (ep_pool_check(&scratch, err) ||
-            ((is_id_heading(both) || ep_word_rank(both, EP_GROUP_WORDS) >= 0) &&
-             ep_sheet_join(sheet, header, at, 2, err)))
-            return 1;
-    }
-    return 0;
-}
-
 /* Above the first sample stand a title, a header, and rows about other people, in that order.
  * Returns the header's row; or -1, and then sets the sheet's body. */
 static int64_t locate_header(ep_sheet *sheet, int64_t first_sample, int64_t iid_column,
@@ -198,17 +164,12 @@ static int64_t locate_header(ep_sheet *sheet, int64_t first_sample, int64_t iid_
 
 static int find_header(ep_sheet *sheet, lookup *by_iid, int64_t iid_column, const char *heading,
                        ep_error *err) {
-    int64_t first_sample = 0, narrowest = INT64_MAX;
-    for (int64_t row = sheet->rows - 1; row >= 0; row--)
-        if (key_in_row(by_iid, sheet, row, -1, iid_column) >= 0) {
-            first_sample = row;
-            narrowest = ep_min(narrowest, sheet->row[row].cells);
-        }
+    int64_t first_sample = 0;
+    while (key_in_row(by_iid, sheet, first_sample, -1, iid_column) < 0)
+        first_sample++;
     int64_t header = locate_header(sheet, first_sample, iid_column, heading);
     if (header < 0)
         return 0;
-    if (sheet->separator == ' ' && join_heading_words(sheet, header, narrowest, err))
-        return 1;
     /* Row names may match as well as the IDs beside them. */
     bool row_names = ep_sheet_lacks_heading(sheet, header) &&
                      (!is_id_heading(ep_sheet_cell(sheet, header, iid_column)) ||
@@ -217,91 +178,123 @@ static int find_header(ep_sheet *sheet, lookup *by_iid, int64_t iid_column, cons
     return ep_sheet_set_header(sheet, header, row_names, err);
 }
 
-static bool starts_with_row_numbers(const ep_sheet *sheet) {
-    int64_t number = 0;
-    for (int64_t row = sheet->body; row < sheet->rows; row++)
-        if (ep_cell_number(ep_sheet_cell(sheet, row, 0), '.') != (double)++number)
-            return false;
-    return true;
+static bool is_headed_iid(const ep_sheet *sheet, int64_t column) {
+    return ep_word_rank(ep_sheet_heading(sheet, column), EP_IID_WORDS) >= 0;
 }
 
-/* The header's word outranks a column that matches by chance. Row numbers always do where the IDs
- * are numbers too. */
-static int64_t choose_iid_column(const ep_sample_rows *match, lookup *by_iid, lookup *by_pair) {
+/* Fails if the other column names a sample where the chosen one has something else. */
+static int check_rival(const ep_sample_rows *match, lookup *by_iid, int64_t other, ep_error *err) {
     const ep_sheet *sheet = match->sheet;
-    int64_t found = match->iid_column, keys = count_keys(by_iid, sheet, -1, found);
-    int64_t named = ep_sheet_column(sheet, EP_IID_WORDS);
-    if (named >= 0) {
-        int64_t named_keys = count_keys(by_iid, sheet, -1, named);
-        if (named_keys >= keys || (named_keys > 0 && named == ep_sheet_column(sheet, "iid")) ||
-            (match->is_list && !is_iid_heading(ep_sheet_heading(sheet, found))))
-            return named;
+    int64_t iid = match->iid_column;
+    for (int64_t row = sheet->body; row < sheet->rows; row++)
+        if (key_in_row(by_iid, sheet, row, -1, other) >= 0 &&
+            strcmp(ep_sheet_cell(sheet, row, iid), ep_sheet_cell(sheet, row, other)) != 0)
+            return ep_fail(err,
+                           "%s names samples in both column %s and column %s. Head the one that "
+                           "holds their IDs IID",
+                           sheet->path, ep_sheet_column_text(sheet, ep_min(iid, other)).text,
+                           ep_sheet_column_text(sheet, ep_max(iid, other)).text);
+    return 0;
+}
+
+/* The column that is headed as IDs, if it names samples. Otherwise the one that names the most,
+ * with the family IDs before it or alone; a data frame's row names yield to its equal. */
+static int choose_iid_column(ep_sample_rows *match, lookup *by_iid, lookup *by_pair,
+                             ep_error *err) {
+    const ep_sheet *sheet = match->sheet;
+    int64_t headed = ep_sheet_column(sheet, EP_IID_WORDS), most = 0, rival = -1;
+    bool settled = match->is_list || ep_word_rank(ep_sheet_heading(sheet, headed), "iid") == 0;
+    match->iid_column = headed;
+    if (headed >= 0 && settled && count_keys(by_iid, sheet, -1, headed) > 0)
+        return 0;
+    for (int64_t column = 0; column < sheet->columns; column++) {
+        if (match->is_list && !is_headed_iid(sheet, column) && (headed >= 0 || column > 1))
+            continue;
+        int64_t pairs = column > 0 ? count_keys(by_pair, sheet, column - 1, column) : 0;
+        int64_t named = ep_max(pairs, count_keys(by_iid, sheet, -1, column));
+        int64_t order = 4 * (named + (is_headed_iid(sheet, column) ? sheet->rows : 0)) +
+                        2 * (int64_t)(pairs == named) + !ep_sheet_is_row_names(sheet, column);
+        if (named > 0 && order >= most) {
+            rival = order == most ? match->iid_column : -1;
+            match->iid_column = column;
+            most = order;
+        }
     }
-    if (2 * count_keys(by_pair, sheet, found, found + 1) > keys)
-        return found + 1;
-    if (!ep_sheet_is_row_names(sheet, found) &&
-        !(match->is_list && found == 0 && starts_with_row_numbers(sheet)))
-        return found;
-    int64_t other = best_column(match, by_iid, 1);
-    return other >= 0 && count_keys(by_iid, sheet, -1, other) >= keys ? other : found;
+    /* A list names few samples, so there a larger count settles nothing. */
+    if (match->is_list && headed < 0 && most > 0 && !ep_sheet_is_row_names(sheet, 0) &&
+        count_keys(by_pair, sheet, 0, 1) == 0)
+        rival = 1 - match->iid_column;
+    return rival >= 0 && check_rival(match, by_iid, rival, err);
 }
 
 static bool is_real_family(const char *fid, const char *iid) {
     return *fid && strcmp(fid, "0") != 0 && strcmp(fid, iid) != 0;
 }
 
-/* Whether a row has a sample's IID in another family, and so may be about someone else. */
-static bool has_namesake(lookup *by_iid, const ep_sheet *sheet, int64_t fid, int64_t iid) {
-    for (int64_t row = sheet->body; row < sheet->rows; row++) {
-        int64_t key = key_in_row(by_iid, sheet, row, -1, iid);
-        if (key < 0)
-            continue;
-        const char *id = ep_sheet_cell(sheet, row, iid), *theirs = ep_sheet_cell(sheet, row, fid);
-        const char *ours = by_iid->samples->fid.at[by_iid->first[key]];
-        if (is_real_family(theirs, id) && is_real_family(ours, id) && strcmp(theirs, ours) != 0)
-            return true;
-    }
-    return false;
+static void assign(ep_sample_rows *match, int64_t row, int64_t sample) {
+    match->sample_of[row] = sample;
+    match->matched += match->row_of[sample] < 0;
+    if (match->row_of[sample] < 0)
+        match->row_of[sample] = row;
 }
 
-static int64_t choose_fid_column(const ep_sample_rows *match, lookup *by_iid, lookup *by_pair) {
-    const ep_sheet *sheet = match->sheet;
-    int64_t iid = match->iid_column, fid = ep_sheet_column(sheet, EP_FID_WORDS);
-    bool as_in_plink =
-        fid >= 0 || (sheet->header < 0 && iid == 1 && !starts_with_row_numbers(sheet));
-    if (fid < 0 || fid == iid)
-        fid = iid - 1;
-    /* Groups that began as the family IDs may have been revised since. */
-    bool groups = ep_word_rank(ep_sheet_heading(sheet, fid), EP_GROUP_WORDS) >= 0;
-    if (fid < 0 || (groups && by_iid->keys.count == match->samples->count))
-        return -1;
-    if (match->is_list && as_in_plink && has_namesake(by_iid, sheet, fid, iid))
-        return fid;
-    return 2 * count_keys(by_pair, sheet, fid, iid) >= count_keys(by_iid, sheet, -1, iid) ? fid
-                                                                                          : -1;
-}
-
-static int assign_rows(ep_sample_rows *match, lookup *in, ep_error *err) {
+/* Rows that have a sample's IID but not its FID. In a list, as in PLINK, they are about someone
+ * else; in a table, only if the sample has a row of its own. */
+static int assign_by_iid(ep_sample_rows *match, lookup *by_iid, int64_t fid, ep_error *err) {
     const ep_sheet *sheet = match->sheet;
     const ep_samples *samples = match->samples;
-    for (int64_t row = sheet->rows - 1; row >= sheet->body; row--) {
-        int64_t key = key_in_row(in, sheet, row, match->fid_column, match->iid_column);
-        if (key >= 0) {
-            match->sample_of[row] = in->first[key];
-            match->row_of[in->first[key]] = row;
-        }
-        match->unmatched += ep_sample_rows_is_stranger(match, row);
-    }
-    for (int64_t i = 0; i < samples->count; i++) {
-        int64_t first = in->first[in->key_of[i]], row = match->row_of[first];
-        match->row_of[i] = row;
-        match->matched += row >= 0;
-        if (row >= 0 && strcmp(samples->fid.at[i], samples->fid.at[first]) != 0)
+    bool has_pairs = match->matched > 0;
+    for (int64_t row = sheet->body; row < sheet->rows; row++) {
+        int64_t key = key_in_row(by_iid, sheet, row, -1, match->iid_column);
+        if (key < 0 || match->sample_of[row] >= 0 || (has_pairs && by_iid->second[key]))
+            continue;
+        int64_t i = by_iid->first[key], other = by_iid->second[key];
+        const char *id = samples->iid.at[i], *ours = samples->fid.at[i];
+        if (other)
             return ep_sheet_fail(sheet, row, err,
                                  "%s has a sample '%s' in family '%s' and another in family '%s'. "
                                  "Put the family IDs in a column before the sample IDs",
-                                 samples->path, samples->iid.at[i], samples->fid.at[first],
-                                 samples->fid.at[i]);
+                                 samples->path, id, ours, samples->fid.at[other]);
+        const char *theirs = ep_sheet_cell(sheet, row, fid);
+        bool namesake = is_real_family(theirs, id) && is_real_family(ours, id);
+        if (namesake && (match->is_list || (has_pairs && match->row_of[i] >= 0)))
+            continue;
+        if (namesake && has_pairs)
+            ep_examples_add(&match->other_families, id);
+        assign(match, row, i);
+    }
+    return 0;
+}
+
+static int assign_rows(ep_sample_rows *match, lookup *by_iid, lookup *by_pair, ep_error *err) {
+    const ep_sheet *sheet = match->sheet;
+    int64_t iid = match->iid_column, headed = ep_sheet_column(sheet, EP_FID_WORDS);
+    int64_t fid = headed >= 0 && headed != iid ? headed : iid - 1;
+    for (int64_t row = sheet->body; fid >= 0 && row < sheet->rows; row++) {
+        int64_t key = key_in_row(by_pair, sheet, row, fid, iid);
+        if (key >= 0)
+            assign(match, row, by_pair->first[key]);
+    }
+    match->fid_column = fid == headed || match->matched > 0 ? fid : -1;
+    return assign_by_iid(match, by_iid, fid == headed || (sheet->header < 0 && iid == 1) ? fid : -1,
+                         err);
+}
+
+/* Sets the column to one that names samples, or -1. smartpca and PLINK's VCF export join FID and
+ * IID into one name. */
+static int find_samples(const ep_sample_rows *match, lookup *by_iid, int64_t *column,
+                        ep_error *err) {
+    static const char *const joints[] = {NULL, ":", "_", " "};
+    const ep_sheet *sheet = match->sheet;
+    *column = -1;
+    for (int64_t i = 0; i < EP_COUNT(joints) && *column < 0; i++) {
+        lookup_free(by_iid);
+        *by_iid = (lookup){0};
+        if (lookup_init(by_iid, match->samples, joints[i], err) ||
+            check_one_per_row(by_iid, sheet, err))
+            return 1;
+        *column = match->is_list ? fullest_column(sheet, by_iid, 2) : -1;
+        *column = *column < 0 ? fullest_column(sheet, by_iid, sheet->columns) : *column;
     }
     return 0;
 }
@@ -318,38 +311,23 @@ static int match_rows(ep_sample_rows *match, const char *heading, ep_error *err)
     ep_sheet *sheet = match->sheet;
     const ep_samples *samples = match->samples;
     EP_CLEANUP(lookup_free) lookup by_iid = {0}, by_pair = {0};
+    int64_t column;
     match->row_of = ep_alloc(&match->pool, samples->count, sizeof *match->row_of);
     match->sample_of = ep_alloc(&match->pool, sheet->rows, sizeof *match->sample_of);
-    if (ep_pool_check(&match->pool, err) || lookup_init(&by_iid, samples, NULL, err) ||
-        lookup_init(&by_pair, samples, "\t", err) ||
-        ep_sheet_join_names(sheet, &by_iid.keys, err) || check_one_per_row(&by_iid, sheet, err))
+    if (ep_pool_check(&match->pool, err) || lookup_init(&by_pair, samples, "\t", err) ||
+        find_samples(match, &by_iid, &column, err))
         return 1;
     memset(match->row_of, -1, (size_t)samples->count * sizeof *match->row_of);
     memset(match->sample_of, -1, (size_t)sheet->rows * sizeof *match->sample_of);
-
-    match->iid_column = best_column(match, &by_iid, 0);
-    /* smartpca and PLINK's VCF export join FID and IID into one name. */
-    static const char *const joints[] = {":", "_", " "};
-    for (int64_t i = 0; i < EP_COUNT(joints) && match->iid_column < 0; i++) {
-        lookup_free(&by_iid);
-        by_iid = (lookup){0};
-        if (lookup_init(&by_iid, samples, joints[i], err))
-            return 1;
-        match->iid_column = best_column(match, &by_iid, 0);
-    }
-    if (match->iid_column < 0) {
-        if (ep_pool_check(&by_iid.pool, err) || find_lone_header(sheet, err))
-            return 1;
-        for (int64_t row = 0; row < sheet->rows; row++)
-            match->unmatched += ep_sample_rows_is_stranger(match, row);
-        return 0;
-    }
-    if (find_header(sheet, &by_iid, match->iid_column, heading, err))
+    match->iid_column = -1;
+    if (column < 0 ? find_lone_header(sheet, err)
+                   : find_header(sheet, &by_iid, column, heading, err) ||
+                         choose_iid_column(match, &by_iid, &by_pair, err) ||
+                         (match->iid_column >= 0 && assign_rows(match, &by_iid, &by_pair, err)))
         return 1;
-    match->iid_column = choose_iid_column(match, &by_iid, &by_pair);
-    match->fid_column = choose_fid_column(match, &by_iid, &by_pair);
-    return assign_rows(match, match->fid_column < 0 ? &by_iid : &by_pair, err) ||
-           ep_pool_check(&by_iid.pool, err) || ep_pool_check(&by_pair.pool, err);
+    for (int64_t row = 0; row < sheet->rows; row++)
+        match->unmatched += ep_sample_rows_is_stranger(match, row);
+    return ep_pool_check(&by_iid.pool, err) || ep_pool_check(&by_pair.pool, err);
 }
 
 int ep_sample_rows_match(ep_sample_rows *match, ep_sheet *sheet, const ep_samples *samples,

@@ -12,6 +12,7 @@
     "iid id sample sampleid samplename samples individual individualid ind indid indiv "           \
     "poseidonid geneticid subject subjectid participantid eid name"
 #define EP_FID_WORDS "fid familyid family famid"
+#define EP_TOTAL_WORDS "total totals grandtotal sum mean average"
 #define EP_GROUP_WORDS                                                                             \
     "group groups groupname groupid grouplabel population pop populations populationcode "         \
     "populationid populationname popcode popid popname poplabel cluster clst label"
@@ -20,12 +21,13 @@ typedef struct {
     ep_sheet *sheet; /* borrowed, as are the samples */
     const ep_samples *samples;
     bool is_list;
-    int64_t iid_column; /* -1 if no column matches */
-    int64_t fid_column; /* -1 unless the table's family IDs are the input's */
-    int64_t *row_of;    /* by sample: its first row, or -1 */
-    int64_t *sample_of; /* by row: its first sample, or -1 */
-    int64_t matched;    /* samples that have a row */
-    int64_t unmatched;  /* rows that name no sample */
+    int64_t iid_column;         /* -1 if no column matches */
+    int64_t fid_column;         /* -1 unless a heading or a sample's own FID shows it */
+    int64_t *row_of;            /* by sample: a row, or -1 */
+    int64_t *sample_of;         /* by row: its sample, or -1 */
+    int64_t matched;            /* samples that have a row */
+    int64_t unmatched;          /* rows that name no sample */
+    ep_examples other_families; /* samples that were matched although their FID differs */
     ep_pool pool;
 } ep_sample_rows;
 
@@ -44,7 +46,7 @@ void ep_sample_rows_free(ep_sample_rows *match);
 bool ep_sample_rows_is_stranger(const ep_sample_rows *match, int64_t row);
 /* Fails if no row names a sample, with the likely cause. Otherwise notes rows that nearly do. */
 EP_CHECKED int ep_sample_rows_require(const ep_sample_rows *match, ep_log *log, ep_error *err);
-/* Fails if two rows about one sample differ in the column, or if a stray comma has shifted it. */
+/* Fails if two rows about one sample differ in the column. */
 EP_CHECKED int ep_sample_rows_agree(const ep_sample_rows *match, int64_t column, ep_log *log,
                                     ep_error *err);
 

@@ -89,7 +89,8 @@ int ep_weights_read(const char *path, const ep_samples *samples, double *weight,
     if (match.iid_column == 1 && sheet.columns > 2)
         table.family = 0;
     int64_t column;
-    return find_column(&table, &column, err) || ep_sample_rows_agree(&match, column, log, err) ||
+    return ep_sheet_check_widths(&sheet, match.row_of, samples->count, table.key, err) ||
+           find_column(&table, &column, err) || ep_sample_rows_agree(&match, column, log, err) ||
            read_column(&table, column, weight, err);
 }
 
@@ -100,18 +101,13 @@ static bool has_number(const ep_sheet *sheet, int64_t row) {
     return false;
 }
 
-/* Whether a row that names no group still has the form of one that does. Above the first that
- * does, a title may hold a number, and may end with a year. */
-static bool is_like_a_share(const ep_sheet *sheet, int64_t row, int64_t first) {
-    enum { FIRST_YEAR = 1900, LAST_YEAR = 2100 };
-    int64_t cells = sheet->row[row].cells;
-    if (ep_sheet_is_comment(sheet, row) || cells < 2 || !has_number(sheet, row))
-        return false;
-    if (row > first || sheet->separator != ' ' || cells == sheet->row[first].cells)
-        return true;
-    const char *last = ep_sheet_cell(sheet, row, cells - 1);
-    double year = ep_cell_number(last, '.');
-    return ep_cell_is_number(last) && !(year >= FIRST_YEAR && year <= LAST_YEAR);
+static int fail_unknown(const ep_sheet *sheet, int64_t row, int64_t key, const ep_names *groups,
+                        ep_error *err) {
+    int failed = ep_group_unknown(sheet, row, ep_sheet_cell(sheet, row, key), groups, err);
+    if (sheet->separator == ' ' && sheet->row[row].cells > 2)
+        ep_error_add(err, ". Put quotation marks around a name that holds a space, and a # before "
+                          "a title");
+    return failed;
 }
 
 static int64_t find_target_header(const ep_sheet *sheet, int64_t key, int64_t first) {
@@ -140,8 +136,9 @@ static int find_target_rows(ep_sheet *sheet, const ep_names *groups, int64_t key
                 (long long)sheet->row[row_of[g]].line);
         if (g >= 0)
             row_of[g] = row;
-        else if (*name && is_like_a_share(sheet, row, first) && ep_word_rank(name, "total sum") < 0)
-            return ep_group_unknown(sheet, row, name, groups, err);
+        else if (*name && !ep_sheet_is_comment(sheet, row) && sheet->row[row].cells > 1 &&
+                 has_number(sheet, row) && ep_word_rank(name, EP_TOTAL_WORDS) < 0)
+            return fail_unknown(sheet, row, key, groups, err);
     }
     if (header < 0)
         return 0;
@@ -157,8 +154,7 @@ int ep_target_read(const char *path, const ep_names *groups, double *share, ep_l
     EP_SHEET sheet = {0};
     EP_SCOPED ep_pool scratch = {0};
     int64_t *row_of = ep_alloc(&scratch, groups->count, sizeof *row_of);
-    if (ep_pool_check(&scratch, err) || ep_sheet_read(&sheet, path, err) ||
-        ep_sheet_join_names(&sheet, groups, err))
+    if (ep_pool_check(&scratch, err) || ep_sheet_read(&sheet, path, err))
         return 1;
     memset(row_of, -1, (size_t)groups->count * sizeof *row_of);
     amounts table = {&sheet, row_of, groups->count, -1, -1, "share", SHARE_WORDS};
@@ -168,10 +164,13 @@ int ep_target_read(const char *path, const ep_names *groups, double *share, ep_l
             row++;
         if (row == sheet.rows)
             return ep_fail(err, "%s has no line with a group and its share", path);
-        return ep_group_unknown(&sheet, row, ep_sheet_cell(&sheet, row, 0), groups, err);
+        return ep_sheet_check_split(&sheet, groups, row_of, err) ||
+               fail_unknown(&sheet, row, 0, groups, err);
     }
     int64_t column;
     if (find_target_rows(&sheet, groups, table.key, row_of, err) ||
+        ep_sheet_check_split(&sheet, groups, row_of, err) ||
+        ep_sheet_check_widths(&sheet, row_of, groups->count, table.key, err) ||
         find_column(&table, &column, err) || read_column(&table, column, share, err))
         return 1;
     if (sheet.headings.count > 2)

@@ -4,12 +4,13 @@
 #define EVENPCA_FORMAT_TABLES_SHEET_H
 
 #include "evenpca/names.h"
+#include "format/cells.h"
 
 typedef struct {
-    int64_t line;  /* in the file, from 1 */
     int64_t first; /* index into the sheet's cells */
-    int64_t cells; /* up to the last one that is not empty */
-    int64_t width; /* empty ones included */
+    int32_t line;  /* in the file, from 1 */
+    int32_t cells; /* up to the last one that is not empty */
+    int32_t width; /* empty ones included */
 } ep_sheet_row;
 
 typedef struct {
@@ -31,6 +32,9 @@ typedef struct {
 
 /* Reads plain or compressed text once, so the path may be a pipe. */
 EP_CHECKED int ep_sheet_read(ep_sheet *sheet, const char *path, ep_error *err);
+/* The same, but a line that is one of these indexed names is one cell, whatever it holds. */
+EP_CHECKED int ep_sheet_read_list(ep_sheet *sheet, const char *path, const ep_names *whole,
+                                  ep_error *err);
 void ep_sheet_free(ep_sheet *sheet);
 
 /* Empty beyond either end of the row. */
@@ -40,7 +44,7 @@ static inline const char *ep_sheet_cell(const ep_sheet *sheet, int64_t row, int6
 }
 
 static inline bool ep_sheet_is_comment(const ep_sheet *sheet, int64_t row) {
-    return ep_sheet_cell(sheet, row, 0)[0] == '#';
+    return ep_starts_remark(ep_sheet_cell(sheet, row, 0));
 }
 
 /* Fails with "PATH, line N: " and then the message. */
@@ -49,12 +53,14 @@ static inline bool ep_sheet_is_comment(const ep_sheet *sheet, int64_t row) {
                   (long long)(sheet)->row[at].line),                                               \
      ep_error_add(err, __VA_ARGS__), 1)
 
-/* Makes one cell of `count` cells, with the separator between them. */
-EP_CHECKED int ep_sheet_join(ep_sheet *sheet, int64_t row, int64_t column, int64_t count,
-                             ep_error *err);
-/* Mends rows that were cut in the wrong places, as the indexed names show: a name may hold the
- * separator, and the commas of `CEU 1,500,000` separate nothing. */
-EP_CHECKED int ep_sheet_join_names(ep_sheet *sheet, const ep_names *names, ep_error *err);
+/* Fails if the cells of these rows (-1 for none) may not stand in their columns: a name holds the
+ * separator, or the columns were lined up by eye. A row may end after column `key`. */
+EP_CHECKED int ep_sheet_check_widths(const ep_sheet *sheet, const int64_t *rows, int64_t count,
+                                     int64_t key, ep_error *err);
+/* Fails if a row's first cell is one of the indexed names and more, which the separator has not
+ * cut off. Names that have a row already, by `row_of`, do not count. */
+EP_CHECKED int ep_sheet_check_split(const ep_sheet *sheet, const ep_names *names,
+                                    const int64_t *row_of, ep_error *err);
 
 /* Takes a row as the header. Its first cell heads column `shift`: R gives row names no heading. */
 EP_CHECKED int ep_sheet_set_header(ep_sheet *sheet, int64_t row, int64_t shift, ep_error *err);
@@ -70,9 +76,6 @@ const char *ep_sheet_heading(const ep_sheet *sheet, int64_t column);
 int ep_word_rank(const char *text, const char *words);
 /* The column whose heading comes first among the words, or -1. */
 int64_t ep_sheet_column(const ep_sheet *sheet, const char *words);
-/* Whether two rows of the body have the same text in the column. */
-EP_CHECKED int ep_sheet_has_repeats(const ep_sheet *sheet, int64_t column, bool *repeats,
-                                    ep_error *err);
 /* For messages: `2 (pop)`, or `2` where there is no heading. */
 typedef struct {
     char text[96];

@@ -1,4 +1,4 @@
-/* Headings, and names that a separator has split. */
+/* Headings, and whether the cells stand in their columns. */
 #include "format/tables/sheet.h"
 
 #include "base/sizes.h"
@@ -7,99 +7,61 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_WORDS_IN_NAME = 8 };
-
-static char *joined(const ep_sheet *sheet, int64_t row, int64_t column, int64_t count,
-                    ep_pool *pool) {
-    size_t size = 1;
-    for (int64_t i = 0; i < count; i++)
-        size += strlen(ep_sheet_cell(sheet, row, column + i)) + 1;
-    char *text = ep_alloc(pool, (int64_t)size, 1), *end = text;
-    const char separator[] = {sheet->separator, 0};
-    for (int64_t i = 0; text && i < count; i++)
-        end = stpcpy(stpcpy(end, i ? separator : ""), ep_sheet_cell(sheet, row, column + i));
-    return text;
+static bool has_gap(const ep_sheet *sheet, int64_t row, int64_t columns) {
+    for (int64_t column = 1; column < columns; column++)
+        if (!*ep_sheet_cell(sheet, row, column))
+            return true;
+    return false;
 }
 
-int ep_sheet_join(ep_sheet *sheet, int64_t row, int64_t column, int64_t count, ep_error *err) {
-    if (count < 2)
-        return 0;
-    const char *text = joined(sheet, row, column, count, &sheet->pool);
-    if (!text)
-        return ep_pool_check(&sheet->pool, err);
-    ep_sheet_row *at = &sheet->row[row];
-    const char **cell = sheet->cells.at + at->first + column;
-    cell[0] = text;
-    memmove(cell + 1, cell + count, (size_t)(at->cells - column - count) * sizeof *cell);
-    at->cells -= count - 1;
-    at->width -= count - 1;
-    return 0;
-}
-
-/* Whether a first cell holds a name, a space and the start of a number, and no cell a name alone.
- */
-static int has_numbers_cut_at_commas(const ep_sheet *sheet, const ep_names *names, bool *cut,
-                                     ep_error *err) {
-    bool seen = false;
-    for (int64_t row = 0; row < sheet->rows; row++) {
-        EP_SCOPED ep_pool scratch = {0};
-        char *name = ep_format(&scratch, "%s", ep_sheet_cell(sheet, row, 0));
-        if (!name)
-            return ep_pool_check(&scratch, err);
-        for (int64_t column = 0; column < sheet->row[row].cells; column++) {
-            const char *cell = ep_sheet_cell(sheet, row, column);
-            if (ep_names_find(names, cell) >= 0 && (column == 0 || !ep_cell_is_number(cell)))
-                return 0;
-        }
-        char *end = strrchr(name, ' ');
-        if (!end || !isdigit((unsigned char)end[1]))
+int ep_sheet_check_widths(const ep_sheet *sheet, const int64_t *rows, int64_t count, int64_t key,
+                          ep_error *err) {
+    int64_t model = sheet->header, width = sheet->headings.count;
+    for (int64_t i = 0; i < count; i++) {
+        int64_t row = rows[i], cells = row < 0 ? 0 : sheet->row[row].cells;
+        if (cells <= key + 1)
             continue;
-        while (end[-1] == ' ')
-            end--;
-        *end = '\0';
-        const char *last_word = strrchr(name, ' ');
-        seen |= ep_names_find(names, name) >= 0 ||
-                (last_word && ep_names_find(names, last_word + 1) >= 0);
-    }
-    *cut = seen;
-    return 0;
-}
-
-static int cut_at_spaces(ep_sheet *sheet, ep_error *err) {
-    ep_sheet_row *rows = sheet->row;
-    sheet->columns = 0;
-    for (int64_t row = 0; row < sheet->rows; row++) {
-        char *rest = joined(sheet, row, 0, rows[row].cells, &sheet->pool);
-        if (!rest)
-            return ep_pool_check(&sheet->pool, err);
-        rows[row].first = sheet->cells.count;
-        for (const char *word; (word = strsep(&rest, " "));)
-            if (*word && ep_names_add(&sheet->cells, word, strlen(word), err))
-                return 1;
-        rows[row].cells = rows[row].width = sheet->cells.count - rows[row].first;
-        sheet->columns = ep_max(sheet->columns, rows[row].cells);
-    }
-    sheet->separator = ' ';
-    return 0;
-}
-
-int ep_sheet_join_names(ep_sheet *sheet, const ep_names *names, ep_error *err) {
-    bool cut = false, split = false;
-    if ((sheet->separator == ',' && has_numbers_cut_at_commas(sheet, names, &cut, err)) ||
-        (cut && cut_at_spaces(sheet, err)))
-        return 1;
-    for (int64_t i = 0; i < names->count && !split; i++)
-        split = strchr(names->at[i], sheet->separator);
-    for (int64_t row = 0; split && row < sheet->rows; row++) {
-        EP_SCOPED ep_pool scratch = {0};
-        int64_t words = ep_min(sheet->row[row].cells, MOST_WORDS_IN_NAME);
-        for (; words > 1; words--) {
-            const char *text = joined(sheet, row, 0, words, &scratch);
-            if (text && ep_names_find(names, text) >= 0)
-                break;
+        if (model < 0) {
+            model = row;
+            width = cells;
         }
-        if (ep_pool_check(&scratch, err) || ep_sheet_join(sheet, row, 0, words, err))
-            return 1;
+        if (sheet->separator == ' ' && cells != width)
+            return ep_sheet_fail(sheet, row, err,
+                                 "there are %lld cells, but %lld on line %d. Put quotation marks "
+                                 "around a name that holds a space, or put tabs between the cells",
+                                 (long long)cells, (long long)width, sheet->row[model].line);
+        if (sheet->header >= 0 && cells > width &&
+            (sheet->separator == ',' || has_gap(sheet, row, width)))
+            return ep_sheet_fail(
+                sheet, row, err,
+                "there are more cells than headings. Head every column, and put %s",
+                sheet->separator == ','
+                    ? "quotation marks around a name or number that holds a comma"
+                    : "a single separator between two cells");
+    }
+    return 0;
+}
+
+int ep_sheet_check_split(const ep_sheet *sheet, const ep_names *names, const int64_t *row_of,
+                         ep_error *err) {
+    static const char SEPARATORS[] = " \t;,";
+    for (int64_t row = 0; row < sheet->rows; row++) {
+        const char *cell = ep_sheet_cell(sheet, row, 0);
+        if (!strpbrk(cell, SEPARATORS) || ep_starts_remark(cell) || ep_names_find(names, cell) >= 0)
+            continue;
+        char copy[256], *state;
+        snprintf(copy, sizeof copy, "%s", cell);
+        const char *word = strtok_r(copy, SEPARATORS, &state);
+        /* The name may follow a family ID, but so may a number in a title. */
+        for (int w = 0; word && w < 2; w++, word = strtok_r(NULL, SEPARATORS, &state)) {
+            int64_t name = ep_names_find(names, word);
+            if (name >= 0 && row_of[name] < 0 && (w == 0 || !ep_cell_is_number(word)))
+                return ep_sheet_fail(
+                    sheet, row, err,
+                    "'%.80s' is one cell, since the table's separator is '%s'. Put "
+                    "a tab between the cells of every line",
+                    cell, sheet->separator == '\t' ? "tab" : (char[]){sheet->separator, 0});
+        }
     }
     return 0;
 }
@@ -186,14 +148,4 @@ bool ep_has_extension(const char *path, const char *extension) {
     if (length >= strlen(GZIP) && strcasecmp(path + length - strlen(GZIP), GZIP) == 0)
         length -= strlen(GZIP);
     return length >= wanted && strncasecmp(path + length - wanted, extension, wanted) == 0;
-}
-
-int ep_sheet_has_repeats(const ep_sheet *sheet, int64_t column, bool *repeats, ep_error *err) {
-    EP_CLEANUP(ep_names_free) ep_names seen = {0};
-    int64_t number;
-    for (int64_t row = sheet->body; row < sheet->rows; row++)
-        if (ep_names_intern(&seen, ep_sheet_cell(sheet, row, column), &number, err))
-            return 1;
-    *repeats = seen.count < sheet->rows - sheet->body;
-    return 0;
 }
