@@ -266,7 +266,25 @@ def test_draws_follow_a_target_file(case, tmp_path):
         run = sensitivity(case.prefix, "--target", target, "--replicates", 2, *arguments,
                           out=tmp_path / "out")
         assert [list(np.bincount(case.group[d])) for d in draws_of(run)] == [counts] * 2
-    assert "The sampled view also leaves out the 12 samples" in run.stdout
+
+
+@pytest.mark.parametrize("ranks", [None, 4])
+@pytest.mark.parametrize("how", ["share", "min-group"])
+def test_sampled_view_is_the_pca_whatever_the_target_leaves_out(case, tmp_path, how, ranks):
+    target = write_rows(tmp_path / "target", [("G1", 5), ("G2", 3), ("G3", 2), ("G4", 0)])
+    leaves_out = ["--target", target] if how == "share" else ["--min-group", 13]
+    run = sensitivity(case.prefix, *leaves_out, "--replicates", 2, out=tmp_path / "s", ranks=ranks)
+    pca = analyse("pca", f"{case.prefix}.bed", "--groups", f"{case.prefix}.groups.tsv", "--scale",
+                  run.record["settings"]["scale"], out=tmp_path / "p")
+    np.testing.assert_allclose(run.table("sampled.variance").numbers("eigenvalue"),
+                               pca.eigenvalues, rtol=1e-9)
+    np.testing.assert_allclose(run.table("sampled.map").axes(), pca.table("map").axes(), atol=1e-6)
+    assert set(run.table("sampled.map")["role"]) == {"member"}
+    weighted = run.table("target.map")
+    assert {why for why, group in zip(weighted["reason"], weighted["group"]) if group == "G4"} == {
+        "zero_weight" if how == "share" else "small_group"}
+    assert np.isfinite(run.table("stability").numbers("angle")[:2]).all()
+    assert not any(3 in case.group[draw] for draw in draws_of(run))
 
 
 def test_draws_follow_weights_without_groups(tmp_path):

@@ -3,6 +3,7 @@
 #ifndef EVENPCA_DIAGNOSIS_H
 #define EVENPCA_DIAGNOSIS_H
 
+#include "evenpca/cleaning.h"
 #include "evenpca/pca.h"
 
 typedef enum {
@@ -17,7 +18,7 @@ typedef enum {
 static const double EP_DUPLICATES = 0.354, EP_FIRST_DEGREE = 0.177, EP_SECOND_DEGREE = 0.0884;
 
 typedef struct {
-    int64_t sample[2]; /* numbers in the cohort */
+    int64_t sample[2]; /* numbers in the dataset */
     double kinship;    /* 0.5 for duplicates, 0.25 for parent and child */
 } ep_relation;
 
@@ -32,7 +33,7 @@ typedef struct {
     double strength;
 
     /* A region. */
-    int32_t chromosome;  /* index into the cohort's markers.chromosomes */
+    int32_t chromosome;  /* index into the dataset's markers.chromosomes */
     int64_t first, last; /* positions, both included */
     int64_t markers;
 
@@ -56,7 +57,7 @@ typedef struct {
 
 /* Collective. Adds the findings of a fit. Where a run has several fits, `name` tells them apart in
  * a sentence, as in "the target's"; otherwise it is NULL. It is borrowed. */
-EP_CHECKED int ep_diagnose(ep_diagnosis *diagnosis, const ep_cohort *cohort, const ep_fit *fit,
+EP_CHECKED int ep_diagnose(ep_diagnosis *diagnosis, const ep_cleaning *cleaning, const ep_fit *fit,
                            const char *name, ep_error *err);
 void ep_diagnosis_free(ep_diagnosis *diagnosis);
 

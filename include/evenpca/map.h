@@ -17,7 +17,7 @@ typedef struct {
     int64_t called; /* among the markers of the axes */
 } ep_map_entry;
 
-/* Only rank 0 has entries, in input order. Names are borrowed from the cohort or projection. */
+/* Only rank 0 has entries, in input order. Names are borrowed from the dataset or projection. */
 typedef struct {
     int64_t count, axes;
     ep_map_entry *entry;
@@ -27,8 +27,12 @@ typedef struct {
     ep_pool pool;
 } ep_map;
 
-/* Collective. Places every sample of the cohort on the fit's axes. The map starts zeroed. */
-EP_CHECKED int ep_map_fit(ep_map *map, const ep_cohort *cohort, const ep_fit *fit, ep_error *err);
+/* Collective. Places every sample of the dataset on the fit's axes. The map starts zeroed. */
+EP_CHECKED int ep_map_fit(ep_map *map, const ep_fit *fit, ep_error *err);
 void ep_map_free(ep_map *map);
+
+/* Rank 0. The model of a fit and its map, which borrows the dataset's names. */
+EP_CHECKED int ep_model_make(ep_model *model, const ep_whole_fit *whole, const ep_map *map,
+                             ep_error *err);
 
 #endif

@@ -1,9 +1,10 @@
-/* Weighted principal components of a cohort. docs/methods.md defines them. */
+/* Weighted principal components of a panel. docs/methods.md defines them. */
 #ifndef EVENPCA_PCA_H
 #define EVENPCA_PCA_H
 
-#include "evenpca/cohort.h"
+#include "evenpca/scaling.h"
 #include "evenpca/solver.h"
+#include "evenpca/weights.h"
 
 /* How much of its own noise a member keeps on the diagonal: as much as it has as sampled, all that
  * its weight gives it, or none. */
@@ -18,13 +19,19 @@ typedef struct {
 
 typedef struct {
     double eigenvalue, residual;
-    double eigenvalue_sampled; /* of the same rank; NAN if there is none */
-    double between_share;      /* NAN without groups */
+    double proportion, cumulative; /* of the trace */
+    double eigenvalue_sampled;     /* of the same rank; NAN if there is none */
+    double between_share;          /* NAN without groups */
     double effective_samples;
     bool above_noise;
 } ep_axis;
 
 typedef struct {
+    /* Borrowed. */
+    const ep_panel *panel;
+    const ep_scaling *scaling;
+    const ep_weights *weights;
+
     /* The same on every rank. */
     int64_t axes; /* fewer than asked for if the data have no more */
     ep_axis *axis;
@@ -41,6 +48,7 @@ typedef struct {
 
     /* Sample side. */
     double *weight, *own_noise;
+    double *diagonal; /* what was taken off each member's weighted squared length */
     ep_dense scores;
     ep_dense mix; /* the loadings are (Z - centre)' mix */
 
@@ -51,9 +59,34 @@ typedef struct {
     ep_pool pool;
 } ep_fit;
 
-/* Collective. Fits the cohort's target. */
-EP_CHECKED int ep_pca(ep_fit *fit, const ep_cohort *cohort, const ep_pca_settings *settings,
-                      ep_error *err);
+/* Axes for a fit to start from: the members' scores of an earlier fit of the same dataset. */
+typedef struct {
+    ep_dense scores; /* a row for each of this rank's samples; zero unless it was a member */
+    ep_pool pool;
+} ep_start;
+
+/* Collective. The start outlasts the fit and its panel, and replaces what it held. */
+EP_CHECKED int ep_start_from(ep_start *start, const ep_fit *fit, ep_error *err);
+void ep_start_free(ep_start *start);
+
+/* Collective. `start` may be NULL; it saves products, and does not change the result. */
+EP_CHECKED int ep_pca(ep_fit *fit, const ep_panel *panel, const ep_scaling *scaling,
+                      const ep_weights *weights, const ep_start *start,
+                      const ep_pca_settings *settings, ep_error *err);
 void ep_fit_free(ep_fit *fit);
+
+/* A fit with its rows brought together on rank 0, in input order. */
+typedef struct {
+    const ep_fit *fit;                      /* borrowed */
+    int64_t *sample;                        /* per member: its number in the dataset */
+    const char **group, **chromosome;       /* per member, and per used marker */
+    ep_dense weight, scores;                /* a row for each member */
+    ep_dense mean, scale, centre, loadings; /* a row for each used marker */
+    ep_pool pool;
+} ep_whole_fit;
+
+/* Collective. */
+EP_CHECKED int ep_whole_fit_gather(ep_whole_fit *whole, const ep_fit *fit, ep_error *err);
+void ep_whole_fit_free(ep_whole_fit *whole);
 
 #endif

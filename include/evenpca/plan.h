@@ -3,6 +3,7 @@
 #ifndef EVENPCA_PLAN_H
 #define EVENPCA_PLAN_H
 
+#include "evenpca/cleaning.h"
 #include "evenpca/sensitivity.h"
 
 typedef struct {
@@ -39,15 +40,23 @@ EP_CHECKED int ep_plan_make(ep_plan *plan, const ep_job *job, ep_error *err);
 /* What the names of so many samples and markers usually take. */
 double ep_plan_name_bytes(int64_t samples, int64_t markers);
 
-/* Collective. The job of an opened cohort. Markers are -1 if the input does not give their number.
- */
-ep_job ep_plan_job(const ep_cohort *cohort, const ep_pca_settings *pca,
-                   const ep_sensitivity_settings *sensitivity);
+/* What is to be done with a dataset. All borrowed. */
+typedef struct {
+    const ep_target *target;
+    const ep_cleaning_settings *cleaning;
+    const ep_pca_settings *pca;
+    const ep_sensitivity_settings *sensitivity; /* NULL for a pca run */
+} ep_request;
 
-/* Collective. Loads an opened cohort so that the analysis stays within cohort->resources.memory,
+/* Collective. The job of an opened dataset. Markers are -1 if the input does not give their number.
+ */
+EP_CHECKED int ep_plan_job(ep_job *job, const ep_dataset *dataset, const ep_request *request,
+                           ep_error *err);
+
+/* Collective. Loads and cleans an opened dataset so that the analysis stays within its memory,
  * which then becomes the plan's analysis_memory. It refuses before any genotype is read, unless
  * filters could still make the job fit. */
-EP_CHECKED int ep_plan_load(ep_cohort *cohort, const ep_pca_settings *pca,
-                            const ep_sensitivity_settings *sensitivity, ep_error *err);
+EP_CHECKED int ep_plan_load(ep_dataset *dataset, ep_cleaning *cleaning, const ep_request *request,
+                            ep_error *err);
 
 #endif

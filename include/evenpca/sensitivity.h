@@ -73,14 +73,14 @@ typedef struct {
     double total, within, between;
 } ep_partition;
 
-/* Who a replicate holds. Strata are the cohort's groups, and then the members without a label. */
+/* Who a replicate holds. Strata are the dataset's groups, and then the members without a label. */
 typedef struct {
     int64_t size, strata;
     int64_t *count; /* per stratum */
     uint64_t seed;
     /* Stratum s has the samples from start[s] up to start[s + 1]. */
     int64_t *start, *sample;
-    const double *weight; /* the cohort's */
+    const double *weight; /* the target's */
     int64_t *shuffled;
     ep_pool pool;
 } ep_draws;
@@ -99,6 +99,7 @@ typedef struct {
 
 typedef struct {
     /* The same on every rank. */
+    ep_weights sampled;
     ep_fit fit[EP_VIEWS]; /* as ep_pca gives them */
     int64_t axes;         /* of the sampled fit */
     bool noise_removed;   /* from the diagonal, for angles and strengths */
@@ -115,7 +116,7 @@ typedef struct {
     ep_influence *influence[EP_VIEWS]; /* axes x EP_INFLUENTIAL, largest turn first */
 
     /* Rank 0 only, on the map's scale. A replicate's axes are matched to the target fit's, and
-     * take their order, signs and radius. Rows are the cohort's groups. */
+     * take their order, signs and radius. Rows are the dataset's groups. */
     ep_dense centres[EP_VIEWS]; /* groups x axes */
     ep_dense replicate_centres; /* a row for each replicate, which holds groups x axes */
     ep_spread *centre_spread;   /* groups x axes, over the replicates */
@@ -124,9 +125,12 @@ typedef struct {
     ep_pool pool;
 } ep_sensitivity;
 
-/* Collective. The result starts zeroed, and borrows from the cohort. */
-EP_CHECKED int ep_sensitivity_run(ep_sensitivity *result, const ep_cohort *cohort,
-                                  const ep_sensitivity_settings *settings, ep_error *err);
+/* Collective. The result starts zeroed, must not move, and borrows from the arguments. `start` may
+ * be NULL. */
+EP_CHECKED int ep_sensitivity_run(ep_sensitivity *result, const ep_panel *panel,
+                                  const ep_scaling *scaling, const ep_weights *target,
+                                  const ep_start *start, const ep_sensitivity_settings *settings,
+                                  ep_error *err);
 void ep_sensitivity_free(ep_sensitivity *result);
 
 typedef struct {
@@ -141,8 +145,10 @@ typedef struct {
  * does, the smallest, whose `bytes` then exceed it. */
 ep_sensitivity_cost ep_sensitivity_plan(const ep_sensitivity_sizes *sizes,
                                         const ep_sensitivity_settings *settings);
-/* The sizes of an opened cohort, with that many markers. Before the load, `draw` is an estimate. */
-ep_sensitivity_sizes ep_sensitivity_sizes_of(const ep_cohort *cohort, int64_t markers,
-                                             int64_t per_group, int64_t memory);
+/* The sizes of a run under these weights, with that many members and markers. `draw` is an
+ * estimate. */
+ep_sensitivity_sizes ep_sensitivity_sizes_of(const ep_dataset *dataset, const ep_weights *weights,
+                                             int64_t members, int64_t markers, int64_t per_group,
+                                             int64_t memory);
 
 #endif

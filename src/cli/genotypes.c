@@ -48,15 +48,17 @@ static bool was_given(const ep_options *options, const char *text) {
     return false;
 }
 
-static int choose_target(const ep_options *options, ep_cohort_settings *settings, ep_error *err) {
+static int choose_target(const ep_options *options, ep_target_settings *settings, ep_error *err) {
+    *settings =
+        (ep_target_settings){.reference = options->reference, .min_group = options->min_group};
     bool sampled = !options->target || is_word(options->target, "sampled");
     if (options->weights && !sampled && was_given(options, options->target))
         return ep_wrong_call(err, "--weights and --target both set the weights. Give one of them");
-    settings->target = options->weights                    ? EP_TARGET_WEIGHTS
-                       : sampled                           ? EP_TARGET_SAMPLED
-                       : is_word(options->target, "equal") ? EP_TARGET_EQUAL
-                                                           : EP_TARGET_SHARES;
-    settings->target_file = options->weights ? options->weights : options->target;
+    settings->rule = options->weights                    ? EP_TARGET_WEIGHTS
+                     : sampled                           ? EP_TARGET_SAMPLED
+                     : is_word(options->target, "equal") ? EP_TARGET_EQUAL
+                                                         : EP_TARGET_SHARES;
+    settings->file = options->weights ? options->weights : options->target;
     return 0;
 }
 
@@ -69,51 +71,59 @@ static ep_limit limit_of(const ep_options *options, const double *field) {
     return (ep_limit){0};
 }
 
-static int choose_window(const ep_options *options, ep_selection *selection, ep_error *err) {
+static int choose_window(const ep_options *options, ep_pruning *prune, ep_error *err) {
     static const double WIDEST = 1e12;
     const char *text = options->prune_window;
-    if (!selection->prune.set)
+    if (!prune->r2.set)
         return text && was_given(options, text) &&
                ep_wrong_call(err, "--prune-window does nothing without --prune");
     char *unit;
     double size = strtod(text, &unit);
     unit += strspn(unit, " ");
-    selection->window_in_bases = is_word(unit, "kb");
-    bool sound = selection->window_in_bases ? size > 0 : !*unit && size >= 2 && size == floor(size);
+    prune->window_in_bases = is_word(unit, "kb");
+    bool sound = prune->window_in_bases ? size > 0 : !*unit && size >= 2 && size == floor(size);
     if (!sound || size > WIDEST)
         return ep_wrong_call(err,
                              "--prune-window: \"%s\" is neither a number of markers, from 2, nor a "
                              "length such as 500kb",
                              text);
-    selection->window = llround(selection->window_in_bases ? 1000 * size : size);
+    prune->window = llround(prune->window_in_bases ? 1000 * size : size);
     return 0;
 }
 
-static int choose_selection(const ep_options *options, ep_selection *selection, ep_error *err) {
-    *selection = (ep_selection){.keep = options->keep,
-                                .remove = options->remove,
-                                .extract = options->extract,
-                                .exclude = options->exclude,
-                                .exclude_regions = options->exclude_regions,
-                                .chromosomes = options->chromosomes,
-                                .mind = limit_of(options, &options->mind),
-                                .geno = limit_of(options, &options->geno),
-                                .maf = limit_of(options, &options->maf),
-                                .prune = limit_of(options, &options->prune)};
-    return choose_window(options, selection, err);
+static int choose_cleaning(const ep_options *options, ep_cleaning_settings *settings,
+                           ep_error *err) {
+    *settings = (ep_cleaning_settings){.mind = limit_of(options, &options->mind),
+                                       .geno = limit_of(options, &options->geno),
+                                       .maf = limit_of(options, &options->maf),
+                                       .prune.r2 = limit_of(options, &options->prune),
+                                       .scale = options->scale};
+    return choose_window(options, &settings->prune, err);
 }
 
-int ep_session_open_cohort(ep_session *session, ep_cohort *cohort, ep_error *err) {
+int ep_session_open_genotypes(ep_session *session, ep_genotypes *genotypes, ep_error *err) {
     const ep_options *options = &session->options;
-    ep_cohort_settings settings = {.groups = options->groups,
-                                   .group_column = options->group_column,
-                                   .reference = options->reference,
-                                   .min_group = options->min_group,
-                                   .scale = options->scale};
-    return choose_target(options, &settings, err) ||
-           choose_selection(options, &settings.selection, err) ||
+    ep_dataset_settings settings = {.groups = options->groups,
+                                    .group_column = options->group_column,
+                                    .keep = options->keep,
+                                    .remove = options->remove,
+                                    .extract = options->extract,
+                                    .exclude = options->exclude,
+                                    .exclude_regions = options->exclude_regions,
+                                    .chromosomes = options->chromosomes};
+    ep_target_settings target;
+    return choose_target(options, &target, err) ||
+           choose_cleaning(options, &genotypes->settings, err) ||
            ep_session_input(session, &settings.input, err) ||
-           ep_cohort_open(cohort, &settings, &session->resources, &session->world, err);
+           ep_dataset_open(&genotypes->dataset, &settings, &session->resources, &session->world,
+                           err) ||
+           ep_target_open(&genotypes->target, &genotypes->dataset, &target, err);
+}
+
+void ep_genotypes_free(ep_genotypes *genotypes) {
+    ep_cleaning_free(&genotypes->cleaning);
+    ep_target_free(&genotypes->target);
+    ep_dataset_free(&genotypes->dataset);
 }
 
 ep_pca_settings ep_session_pca_settings(const ep_session *session) {
@@ -122,11 +132,11 @@ ep_pca_settings ep_session_pca_settings(const ep_session *session) {
                              options->tolerance};
 }
 
-int ep_session_report_selection(ep_session *session, const ep_cohort *cohort,
+int ep_session_report_selection(ep_session *session, const ep_cleaning *cleaning,
                                 const ep_diagnosis *diagnosis, ep_error *err) {
-    if (ep_record_findings(session->record, cohort, diagnosis, session->options.out, err))
+    if (ep_record_findings(session->record, cleaning, diagnosis, session->options.out, err))
         return 1;
     ep_summarise_findings(session->summary, session->record);
-    return ep_write_pruned(&session->output, cohort, err) ||
-           ep_write_flagged(&session->output, cohort, diagnosis, err);
+    return ep_write_pruned(&session->output, cleaning, err) ||
+           ep_write_flagged(&session->output, cleaning, diagnosis, err);
 }

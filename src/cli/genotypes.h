@@ -3,6 +3,7 @@
 #define EVENPCA_CLI_GENOTYPES_H
 
 #include "cli/session.h"
+#include "evenpca/plan.h"
 #include "report/selection_lists.h"
 
 /* What ep_session_report_selection may write. */
@@ -10,11 +11,24 @@
 
 /* Collective. The input borrows from the session. Refuses if an output would replace part of it. */
 EP_CHECKED int ep_session_input(ep_session *session, ep_input *input, ep_error *err);
-/* Collective. Opens the cohort that the options describe; the caller loads it. */
-EP_CHECKED int ep_session_open_cohort(ep_session *session, ep_cohort *cohort, ep_error *err);
+/* The genotypes of a run of pca or sensitivity, on their way from the input to a panel. It must not
+ * move, and starts zeroed. */
+typedef struct {
+    ep_dataset dataset;
+    ep_target target;
+    ep_cleaning_settings settings;
+    ep_cleaning cleaning;
+} ep_genotypes;
+
+/* Collective. Opens the dataset and the target that the options describe. */
+EP_CHECKED int ep_session_open_genotypes(ep_session *session, ep_genotypes *genotypes,
+                                         ep_error *err);
+/* Collective. */
+void ep_genotypes_free(ep_genotypes *genotypes);
+
 ep_pca_settings ep_session_pca_settings(const ep_session *session);
 /* Rank 0. Adds the findings to the summary and the record, and writes the lists for a later run. */
-EP_CHECKED int ep_session_report_selection(ep_session *session, const ep_cohort *cohort,
+EP_CHECKED int ep_session_report_selection(ep_session *session, const ep_cleaning *cleaning,
                                            const ep_diagnosis *diagnosis, ep_error *err);
 
 #endif

@@ -1,17 +1,17 @@
 #include "cli/genotypes.h"
-#include "evenpca/plan.h"
 #include "report/fit_summary.h"
 #include "report/map_tables.h"
 #include "report/page/pages.h"
 
 /* Rank 0. */
-static int write_results(ep_session *session, const ep_whole_fit *whole, const ep_map *map,
+static int write_results(ep_session *session, const ep_cleaning *cleaning,
+                         const ep_whole_fit *whole, const ep_map *map,
                          const ep_diagnosis *diagnosis, ep_error *err) {
     ep_output *output = &session->output;
-    ep_summarise_cohort(session->summary, whole->cohort);
+    ep_summarise_cohort(session->summary, cleaning);
     ep_summarise_map(session->summary, map);
-    ep_summarise_fit(session->summary, whole->cohort, whole->fit);
-    ep_record_cohort(session->record, whole->cohort);
+    ep_summarise_fit(session->summary, cleaning, whole->fit);
+    ep_record_cohort(session->record, cleaning);
     json_object_set_new(session->record, "fit", ep_record_fit(whole->fit));
     json_object_set_new(session->record, "map", ep_record_map(map));
     return ep_write_variance(output, ".variance.tsv", whole->fit, err) ||
@@ -19,25 +19,30 @@ static int write_results(ep_session *session, const ep_whole_fit *whole, const e
            ep_write_fit_map(output, whole, map, session->options.evec, err) ||
            (session->options.loadings && ep_write_loadings(output, ".loadings.tsv", whole, err)) ||
            ep_write_plink(output, whole, err) ||
-           ep_session_report_selection(session, whole->cohort, diagnosis, err) ||
-           ep_write_pca_page(output, session->record, session->log, whole, map, err);
+           ep_session_report_selection(session, cleaning, diagnosis, err) ||
+           ep_write_pca_page(output, session->record, session->log, cleaning, whole, map, err);
 }
 
 static int run(ep_session *session, ep_error *err) {
-    EP_CLEANUP(ep_cohort_free) ep_cohort cohort = {0};
+    EP_CLEANUP(ep_genotypes_free) ep_genotypes genotypes = {0};
     EP_CLEANUP(ep_fit_free) ep_fit fit = {0};
     EP_CLEANUP(ep_map_free) ep_map map = {0};
     EP_CLEANUP(ep_whole_fit_free) ep_whole_fit whole = {0};
     EP_CLEANUP(ep_diagnosis_free) ep_diagnosis diagnosis = {0};
     ep_pca_settings settings = ep_session_pca_settings(session);
-    if (ep_session_open_cohort(session, &cohort, err) ||
-        ep_plan_load(&cohort, &settings, NULL, err) || ep_pca(&fit, &cohort, &settings, err) ||
-        ep_diagnose(&diagnosis, &cohort, &fit, NULL, err) || ep_map_fit(&map, &cohort, &fit, err))
+    ep_request request = {&genotypes.target, &genotypes.settings, &settings, NULL};
+    ep_cleaning *cleaning = &genotypes.cleaning;
+    if (ep_session_open_genotypes(session, &genotypes, err) ||
+        ep_plan_load(&genotypes.dataset, cleaning, &request, err) ||
+        ep_pca(&fit, &cleaning->panel, &cleaning->scaling, &cleaning->weights, NULL, &settings,
+               err) ||
+        ep_diagnose(&diagnosis, cleaning, &fit, NULL, err) || ep_map_fit(&map, &fit, err))
         return 1;
     ep_log_stage(session->log, EP_STAGE_WRITE);
-    if (ep_whole_fit_collect(&whole, &cohort, &fit, err))
+    if (ep_whole_fit_gather(&whole, &fit, err))
         return 1;
-    int failed = session->is_root && write_results(session, &whole, &map, &diagnosis, err);
+    int failed =
+        session->is_root && write_results(session, cleaning, &whole, &map, &diagnosis, err);
     return ep_comm_agree(&session->world, failed, err);
 }
 

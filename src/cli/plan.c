@@ -52,15 +52,16 @@ static int job_from_sizes(const ep_options *options, ep_job *job, ep_error *err)
 }
 
 static int job_from_input(ep_session *session, ep_job *job, ep_error *err) {
-    EP_CLEANUP(ep_cohort_free) ep_cohort cohort = {0};
+    EP_CLEANUP(ep_genotypes_free) ep_genotypes genotypes = {0};
     int64_t markers = session->options.markers;
     session->resources.grid_rows = 0;
-    if (ep_session_open_cohort(session, &cohort, err))
+    ep_request request = {&genotypes.target, &genotypes.settings, &job->pca, job->sensitivity};
+    if (ep_session_open_genotypes(session, &genotypes, err) ||
+        ep_plan_job(job, &genotypes.dataset, &request, err))
         return 1;
-    *job = ep_plan_job(&cohort, &job->pca, job->sensitivity);
     if (job->markers < 0 && !markers)
         return ep_wrong_call(err, "%s does not state how many markers it has. Add --markers M",
-                             cohort.settings.input.paths[0]);
+                             genotypes.dataset.settings.input.paths[0]);
     if (job->markers < 0) {
         job->markers = markers;
         job->held += ep_plan_name_bytes(0, markers);

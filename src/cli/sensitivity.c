@@ -1,5 +1,4 @@
 #include "cli/genotypes.h"
-#include "evenpca/plan.h"
 #include "report/fit_summary.h"
 #include "report/fit_tables.h"
 #include "report/map_tables.h"
@@ -16,7 +15,7 @@ static const char *const view_tables[EP_VIEWS][TABLES] = {{VIEW_TABLES("sampled"
                                                           {VIEW_TABLES("target")}};
 
 typedef struct {
-    ep_cohort cohort;
+    ep_genotypes genotypes;
     ep_sensitivity result;
     ep_diagnosis diagnosis;
     ep_map map[EP_VIEWS];
@@ -27,7 +26,7 @@ static void analysis_free(analysis *self) {
         ep_map_free(&self->map[view]);
     ep_diagnosis_free(&self->diagnosis);
     ep_sensitivity_free(&self->result);
-    ep_cohort_free(&self->cohort);
+    ep_genotypes_free(&self->genotypes);
 }
 
 /* Rank 0. */
@@ -45,11 +44,11 @@ static int finish_view(ep_session *session, analysis *self, int view, ep_error *
     static const char *const names[EP_VIEWS] = {"sampled", "target's"};
     EP_CLEANUP(ep_whole_fit_free) ep_whole_fit whole = {0};
     const ep_fit *fit = &self->result.fit[view];
-    if (ep_map_fit(&self->map[view], &self->cohort, fit, err) ||
-        ep_diagnose(&self->diagnosis, &self->cohort, fit, names[view], err))
+    if (ep_map_fit(&self->map[view], fit, err) ||
+        ep_diagnose(&self->diagnosis, &self->genotypes.cleaning, fit, names[view], err))
         return 1;
     ep_log_stage(session->log, EP_STAGE_WRITE);
-    if (ep_whole_fit_collect(&whole, &self->cohort, fit, err))
+    if (ep_whole_fit_gather(&whole, fit, err))
         return 1;
     int failed = session->is_root && write_view(session, &whole, &self->map[view], view, err);
     return ep_comm_agree(&session->world, failed, err);
@@ -58,17 +57,18 @@ static int finish_view(ep_session *session, analysis *self, int view, ep_error *
 /* Rank 0. */
 static int write_comparison(ep_session *session, const analysis *self, ep_error *err) {
     const ep_sensitivity *result = &self->result;
+    const ep_cleaning *cleaning = &self->genotypes.cleaning;
     json_t *fits = json_object();
     for (int view = 0; view < EP_VIEWS; view++)
         json_object_set_new(fits, ep_view_names[view], ep_record_fit(&result->fit[view]));
-    ep_record_cohort(session->record, &self->cohort);
+    ep_record_cohort(session->record, cleaning);
     json_object_set_new(session->record, "fits", fits);
     json_object_set_new(session->record, "sensitivity", ep_record_sensitivity(result));
-    ep_summarise_cohort(session->summary, &self->cohort);
-    ep_summarise_sensitivity(session->summary, &self->cohort, result);
-    return ep_write_sensitivity(&session->output, &self->cohort, result, err) ||
-           ep_session_report_selection(session, &self->cohort, &self->diagnosis, err) ||
-           ep_write_sensitivity_page(&session->output, session->record, session->log, &self->cohort,
+    ep_summarise_cohort(session->summary, cleaning);
+    ep_summarise_sensitivity(session->summary, cleaning, result);
+    return ep_write_sensitivity(&session->output, cleaning, result, err) ||
+           ep_session_report_selection(session, cleaning, &self->diagnosis, err) ||
+           ep_write_sensitivity_page(&session->output, session->record, session->log, cleaning,
                                      result, self->map, err);
 }
 
@@ -84,13 +84,18 @@ static int run(ep_session *session, ep_error *err) {
                                             ep_format(&session->pool, "%s" SAVED, options->out)};
 
     if (ep_comm_check(&session->world, &session->pool, err) ||
-        ep_session_open_cohort(session, &self.cohort, err))
+        ep_session_open_genotypes(session, &self.genotypes, err))
         return 1;
-    if (self.cohort.settings.target == EP_TARGET_SAMPLED)
+    if (self.genotypes.target.settings.rule == EP_TARGET_SAMPLED)
         return ep_wrong_call(err, "--target sampled leaves nothing to compare the sampled mixture "
                                   "with. Give equal, or a file of shares");
-    return ep_plan_load(&self.cohort, &settings.pca, &settings, err) ||
-           ep_sensitivity_run(&self.result, &self.cohort, &settings, err) ||
+    self.genotypes.settings.keeps_weightless = true;
+    ep_request request = {&self.genotypes.target, &self.genotypes.settings, &settings.pca,
+                          &settings};
+    ep_cleaning *cleaning = &self.genotypes.cleaning;
+    return ep_plan_load(&self.genotypes.dataset, cleaning, &request, err) ||
+           ep_sensitivity_run(&self.result, &cleaning->panel, &cleaning->scaling,
+                              &cleaning->weights, NULL, &settings, err) ||
            finish_view(session, &self, EP_VIEW_SAMPLED, err) ||
            finish_view(session, &self, EP_VIEW_TARGET, err) ||
            ep_comm_agree(&session->world, session->is_root && write_comparison(session, &self, err),

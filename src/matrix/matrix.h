@@ -17,8 +17,7 @@ typedef struct ep_matrix {
     int64_t *marker;          /* per column: its number in the input */
     int32_t *every_row;       /* 0, 1, 2, ... */
     int64_t block;
-    int64_t budget;          /* bytes for the store and the missing calls */
-    ep_missing_list missing; /* of one view's rows, if they have been listed */
+    int64_t budget; /* bytes for the store and for a list of missing calls */
     ep_kernel kernel;
     ep_store store;
     ep_pool pool;
@@ -29,7 +28,13 @@ EP_CHECKED int ep_matrix_load(ep_matrix *matrix, ep_source *source, const ep_gri
                               const ep_resources *resources, int64_t budget, ep_error *err);
 /* Collective. Drops the columns that are not marked, and moves the rest up. No marker changes rank.
  * The marks are a marker-side array. */
-EP_CHECKED int ep_matrix_keep(ep_matrix *matrix, const bool *keep, ep_error *err);
+EP_CHECKED int ep_matrix_compact(ep_matrix *matrix, const bool *keep, ep_error *err);
+/* Collective. The same, but into a new matrix, which borrows the rows' numbers and the kernel. It
+ * has what the source leaves of its budget, and a scratch file for the rest. */
+EP_CHECKED int ep_matrix_copy(ep_matrix *copy, ep_matrix *source, const bool *keep, ep_error *err);
+/* One strip of hard calls, with a word for each row, borrowed until the next read. */
+EP_CHECKED int ep_matrix_read_calls(ep_matrix *matrix, int64_t strip, const uint64_t **words,
+                                    ep_error *err);
 void ep_matrix_free(ep_matrix *matrix);
 
 #endif

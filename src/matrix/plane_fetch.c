@@ -89,7 +89,7 @@ static int split_mine(ep_plane_fetch *fetch, int64_t mine, ep_error *err) {
         while (end < mine && tasks[end].column / EP_STRIP == strip)
             end++;
         const uint64_t *words;
-        if (ep_store_read(&matrix->store, strip, 1, &words, err))
+        if (ep_matrix_read_calls(matrix, strip, &words, err))
             return 1;
 #pragma omp parallel for schedule(static) if (blocks >= THREADED_FROM_BLOCKS)
         for (int64_t block = 0; block < blocks; block++)

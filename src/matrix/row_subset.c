@@ -33,11 +33,11 @@ static int distribute_values(ep_row_subset *self, ep_error *err) {
         memset(piece.at, 0, count * sizeof(double[STRIP_VALUES]));
         for (int64_t s = first; s < ep_min(first + step, mine); s++)
             memcpy(ep_dense_row(piece, (s - first) * grid->columns + grid->my_column),
-                   self->source.values + s * STRIP_VALUES, sizeof(double[STRIP_VALUES]));
+                   self->source.values + s * EP_STRIP, sizeof(double[STRIP_VALUES]));
         ep_comm_sum(&grid->row, piece.at, count * STRIP_VALUES);
         for (int64_t i = 0, x = first * grid->columns; i < count; i++, x++)
             if (x % team->size == team->rank)
-                memcpy(self->values + x / team->size * STRIP_VALUES, ep_dense_row(piece, i),
+                memcpy(self->values + x / team->size * EP_STRIP, ep_dense_row(piece, i),
                        sizeof(double[STRIP_VALUES]));
     }
     return 0;
@@ -205,19 +205,10 @@ static int unpack(ep_row_subset *self, int64_t first, int64_t end, ep_error *err
     return 0;
 }
 
-static void forget_missing(ep_matrix *matrix) {
-    if (!matrix->missing.start)
-        return;
-    ep_release(&matrix->pool, (void *)matrix->missing.start);
-    ep_release(&matrix->pool, (void *)matrix->missing.places);
-    matrix->missing = (ep_missing_list){0};
-}
-
 int ep_row_subset_fill(ep_row_subset *self, const int64_t *samples, int active, ep_error *err) {
     const ep_comm *all = &self->source.matrix->grid->all;
     bool receives = ep_team_of(all->rank, self->teams, all->size) < active;
     ep_pass pass = {.view = &self->source, .err = err};
-    forget_missing(&self->matrix);
     find_rows(self, samples, active);
     for (int64_t first = 0; first < self->strips; first += self->step) {
         int64_t end = ep_min(first + self->step, self->strips);

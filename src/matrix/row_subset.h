@@ -17,7 +17,7 @@ static inline int ep_team_of(int rank, int teams, int ranks) {
 
 typedef struct {
     ep_matrix matrix;
-    double *values; /* the source's, for the copy's columns */
+    ep_values *values; /* the source's, for the copy's columns */
 
     ep_view source;
     int teams;

@@ -6,12 +6,20 @@
 
 _Static_assert(EP_CODE_MISSING == 1 && EP_CODE_ONE == 2, "the kernel counts codes 1 and 2 by row");
 
-static int64_t value_count(const ep_matrix *matrix) {
-    return ep_strips(matrix->columns) * EP_STRIP * EP_CODES;
+#define AT_CODE(type, field, code) (offsetof(type, field) == (code) * sizeof(double))
+#define IN_CODE_ORDER(type)                                                                        \
+    (AT_CODE(type, two, EP_CODE_TWO) && AT_CODE(type, missing, EP_CODE_MISSING) &&                 \
+     AT_CODE(type, one, EP_CODE_ONE))
+_Static_assert(IN_CODE_ORDER(ep_values) && IN_CODE_ORDER(ep_genotype_counts),
+               "the kernel indexes both by code");
+
+/* Kernels work on whole strips. */
+static int64_t padded_columns(const ep_matrix *matrix) {
+    return ep_strips(matrix->columns) * EP_STRIP;
 }
 
-double *ep_view_new_values(const ep_matrix *matrix, ep_pool *pool) {
-    return ep_alloc(pool, value_count(matrix), sizeof(double));
+ep_values *ep_view_new_values(const ep_matrix *matrix, ep_pool *pool) {
+    return ep_alloc(pool, padded_columns(matrix), sizeof(ep_values));
 }
 
 /* The tiles from a strip on, as far as its slab and `most` columns go. */
@@ -24,11 +32,11 @@ static int read_tiles(const ep_view *view, int64_t first, int64_t most, ep_tiles
         .columns = ep_min(ep_min(most, slab - first % slab), view->matrix->columns - first),
         .rows = view->rows,
         .row_count = view->row_count,
-        .values = view->values ? view->values + first * EP_CODES : NULL};
+        .values = view->values ? (const double *)(view->values + first) : NULL};
     if (ep_store_read(store, first / EP_STRIP, ep_strips(tiles->columns), &tiles->words, err))
         return 1;
-    if (view->matrix->missing.start) {
-        tiles->missing = view->matrix->missing;
+    if (view->missing.start) {
+        tiles->missing = view->missing;
         tiles->missing.start += first / EP_STRIP * ep_ceil_div(tiles->missing.row_count, EP_TILE);
         tiles->missing.words = tiles->words;
     }
@@ -37,9 +45,10 @@ static int read_tiles(const ep_view *view, int64_t first, int64_t most, ep_tiles
 
 bool ep_pass_next(ep_pass *pass) {
     pass->first += pass->tiles.columns;
-    if (pass->failed || pass->first >= pass->view->matrix->columns)
+    int64_t left = pass->view->matrix->columns - pass->skipped - pass->first;
+    if (pass->failed || left <= 0)
         return false;
-    pass->failed = read_tiles(pass->view, pass->first, INT64_MAX, &pass->tiles, pass->err);
+    pass->failed = read_tiles(pass->view, pass->first, left, &pass->tiles, pass->err);
     return !pass->failed;
 }
 
@@ -50,15 +59,15 @@ int ep_pass_end(const ep_pass *pass) {
 /* Past one missing call in this many calls, a second sweep is as quick as a list. */
 enum { CALLS_PER_MISSING = 32 };
 
-static int list_missing(const ep_view *view, ep_error *err) {
+static int list_missing(ep_view *view, ep_pool *pool, ep_error *err) {
     ep_matrix *matrix = view->matrix;
     int64_t down = ep_ceil_div(view->row_count, EP_TILE), cells = down * ep_strips(matrix->columns);
     int64_t room =
         matrix->budget - ep_store_resident_bytes(&matrix->store) - cells * (int64_t)sizeof(int64_t);
-    if (matrix->missing.start || ep_store_has_spilled(&matrix->store) || room < 0)
+    if (view->missing.start || ep_store_has_spilled(&matrix->store) || room < 0)
         return 0;
-    int64_t *start = ep_alloc(&matrix->pool, cells + 1, sizeof *start);
-    if (ep_pool_check(&matrix->pool, err))
+    int64_t *start = ep_alloc(pool, cells + 1, sizeof *start);
+    if (ep_pool_check(pool, err))
         return 1;
     for (ep_pass pass = {.view = view, .err = err}; ep_pass_next(&pass);)
         ep_kernel_count_missing(&matrix->kernel, &pass.tiles,
@@ -67,28 +76,36 @@ static int list_missing(const ep_view *view, ep_error *err) {
         start[cell + 1] += start[cell];
     if (start[cells] > ep_min(view->row_count * matrix->columns / CALLS_PER_MISSING,
                               room / (int64_t)sizeof(uint16_t))) {
-        ep_release(&matrix->pool, start);
+        ep_release(pool, start);
         return 0;
     }
-    uint16_t *places = ep_alloc(&matrix->pool, start[cells], sizeof *places);
-    if (ep_pool_check(&matrix->pool, err))
+    uint16_t *places = ep_alloc(pool, start[cells], sizeof *places);
+    if (ep_pool_check(pool, err))
         return 1;
     for (ep_pass pass = {.view = view, .err = err}; ep_pass_next(&pass);)
         ep_kernel_list_missing(&matrix->kernel, &pass.tiles, start + pass.first / EP_STRIP * down,
                                places);
-    matrix->missing = (ep_missing_list){start, places, NULL, view->rows, view->row_count};
+    view->missing = (ep_missing_list){start, places, NULL, view->rows, view->row_count};
     return 0;
 }
 
-int ep_view_list_missing(const ep_view *view, ep_error *err) {
-    return ep_comm_agree(&view->matrix->grid->all, list_missing(view, err), err);
+int ep_view_list_missing(ep_view *view, ep_pool *pool, ep_error *err) {
+    return ep_comm_agree(&view->matrix->grid->all, list_missing(view, pool, err), err);
 }
 
 int ep_view_to_samples(const ep_view *view, ep_precision precision, ep_dense x, ep_dense y,
                        ep_error *err) {
+    return ep_view_range_to_samples(view, precision, 0, view->matrix->columns, x, y, err);
+}
+
+int ep_view_range_to_samples(const ep_view *view, ep_precision precision, int64_t first,
+                             int64_t end, ep_dense x, ep_dense y, ep_error *err) {
     assert(y.stride == y.columns);
     memset(y.at, 0, y.rows * y.columns * sizeof *y.at);
-    ep_pass pass = {.view = view, .err = err};
+    ep_pass pass = {.view = view,
+                    .err = err,
+                    .first = first - first % EP_STRIP,
+                    .skipped = ep_max(0, view->matrix->columns - ep_strips(end) * EP_STRIP)};
     while (ep_pass_next(&pass))
         ep_kernel_matmul(&view->matrix->kernel, &pass.tiles, precision,
                          ep_dense_rows(x, pass.first, pass.tiles.columns), y);
@@ -108,17 +125,27 @@ int ep_view_to_markers(const ep_view *view, ep_precision precision, ep_dense x, 
     return ep_pass_end(&pass);
 }
 
-/* Within one process row, Z' x needs no reduction, so it need not leave the cache. */
+/* Within one process row, Z' x needs no reduction, so it need not leave the cache. Whether it does
+ * is each rank's own choice, so both ways have the same collectives. */
 int ep_view_round_trip(const ep_view *view, ep_precision there, ep_precision back, ep_dense x,
                        ep_dense image, ep_dense y, ep_error *err) {
     const ep_matrix *matrix = view->matrix;
-    if (matrix->grid->rows > 1 || !ep_kernel_has_round_trip(&matrix->kernel, x.rows, x.columns))
+    const ep_kernel *kernel = &matrix->kernel;
+    if (matrix->grid->rows > 1)
         return ep_view_to_markers(view, there, x, image, err) ||
                ep_view_to_samples(view, back, image, y, err);
     memset(y.at, 0, y.rows * y.columns * sizeof *y.at);
     ep_pass pass = {.view = view, .err = err};
-    while (ep_pass_next(&pass))
-        ep_kernel_round_trip(&matrix->kernel, &pass.tiles, there, back, x, y);
+    while (ep_pass_next(&pass)) {
+        if (ep_kernel_has_round_trip(kernel, x.rows, x.columns)) {
+            ep_kernel_round_trip(kernel, &pass.tiles, there, back, x, y);
+            continue;
+        }
+        ep_dense part = ep_dense_of(image.at, pass.tiles.columns, x.columns);
+        memset(part.at, 0, part.rows * part.columns * sizeof *part.at);
+        ep_kernel_matmul_t(kernel, &pass.tiles, there, x, part);
+        ep_kernel_matmul(kernel, &pass.tiles, back, part, y);
+    }
     ep_comm_sum(&matrix->grid->row, y.at, y.rows * y.columns);
     return ep_pass_end(&pass);
 }
@@ -126,14 +153,14 @@ int ep_view_round_trip(const ep_view *view, ep_precision there, ep_precision bac
 int ep_view_squared_lengths(const ep_view *view, double *squared, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
     const ep_matrix *matrix = view->matrix;
-    double *values = ep_view_new_values(matrix, &scratch);
+    ep_values *values = ep_view_new_values(matrix, &scratch);
     ep_dense ones = ep_dense_new(&scratch, matrix->columns, 1);
     if (ep_comm_check(&matrix->grid->all, &scratch, err))
         return 1;
-    for (int64_t i = 0; i < value_count(matrix); i++)
-        values[i] = view->values[i] * view->values[i];
-    for (int64_t j = 0; j < matrix->columns; j++)
+    for (int64_t j = 0; j < matrix->columns; j++) {
+        values[j] = ep_values_squared(view->values[j]);
         ones.at[j] = 1;
+    }
     ep_view squares = *view;
     squares.values = values;
     /* Each square is rounded on its own, so among very many the errors cancel to nine digits. */
@@ -142,16 +169,33 @@ int ep_view_squared_lengths(const ep_view *view, double *squared, ep_error *err)
                               err);
 }
 
-int ep_view_count_codes(const ep_view *view, ep_pool *pool, int64_t **counts, ep_error *err) {
+int ep_view_count_genotypes(const ep_view *view, ep_pool *pool, ep_genotype_counts **counts,
+                            ep_error *err) {
     const ep_matrix *matrix = view->matrix;
-    *counts = ep_alloc(pool, value_count(matrix), sizeof **counts);
+    *counts = ep_alloc(pool, padded_columns(matrix), sizeof **counts);
     if (ep_comm_check(&matrix->grid->all, pool, err))
         return 1;
     ep_pass pass = {.view = view, .err = err};
     while (ep_pass_next(&pass))
-        ep_kernel_count_columns(&matrix->kernel, &pass.tiles, *counts + pass.first * EP_CODES);
-    ep_comm_reduce(&matrix->grid->column, *counts, value_count(matrix), MPI_INT64_T, MPI_SUM);
+        ep_kernel_count_columns(&matrix->kernel, &pass.tiles, (int64_t *)(*counts + pass.first));
+    ep_comm_reduce(&matrix->grid->column, *counts, matrix->columns * EP_CODES, MPI_INT64_T,
+                   MPI_SUM);
     return ep_pass_end(&pass);
+}
+
+int ep_view_moments(const ep_view *view, ep_pool *pool, ep_moments **moments, ep_error *err) {
+    EP_SCOPED ep_pool scratch = {0};
+    ep_genotype_counts *counts;
+    *moments = ep_alloc(pool, view->matrix->columns, sizeof **moments);
+    if (ep_comm_check(&view->matrix->grid->all, pool, err) ||
+        ep_view_count_genotypes(view, &scratch, &counts, err))
+        return 1;
+    for (int64_t j = 0; j < view->matrix->columns; j++) {
+        double ones = (double)counts[j].one, twos = (double)counts[j].two;
+        (*moments)[j] =
+            (ep_moments){(double)counts[j].zero + ones + twos, ones + 2 * twos, ones + 4 * twos};
+    }
+    return 0;
 }
 
 int ep_view_count_calls(const ep_view *view, ep_call_counts *counts, ep_error *err) {

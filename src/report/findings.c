@@ -13,7 +13,7 @@
 enum { MOST_NAMED = 6 };
 
 typedef struct {
-    const ep_cohort *cohort;
+    const ep_cleaning *cleaning;
     const ep_finding *finding;
     const char *prefix;
     int64_t axes;   /* up to the finding's last */
@@ -27,8 +27,8 @@ static const char *degree_of(double kinship) {
 }
 
 /* Where families repeat an IID, the FID is part of the name. */
-static void put_sample(FILE *stream, const ep_cohort *cohort, int64_t sample) {
-    const ep_samples *samples = &cohort->samples;
+static void put_sample(FILE *stream, const ep_cleaning *cleaning, int64_t sample) {
+    const ep_samples *samples = &cleaning->dataset->samples;
     int64_t namesakes = 0;
     for (int64_t i = 0; i < samples->count; i++)
         namesakes += strcmp(samples->iid.at[i], samples->iid.at[sample]) == 0;
@@ -44,13 +44,14 @@ static void put_rest(FILE *stream, int64_t count) {
 }
 
 static void put_samples(FILE *stream, const subject *about) {
-    const ep_cohort *cohort = about->cohort;
+    const ep_cleaning *cleaning = about->cleaning;
     for (int64_t i = 0; i < ep_min(about->finding->sample_count, MOST_NAMED); i++) {
         int64_t sample = about->finding->sample[i];
         fputs(i ? ", " : ": ", stream);
-        put_sample(stream, cohort, sample);
-        if (cohort->group[sample] < cohort->group_count)
-            fprintf(stream, " (%s)", ep_cohort_group_name(cohort, cohort->group[sample]));
+        put_sample(stream, cleaning, sample);
+        if (cleaning->dataset->group[sample] < cleaning->dataset->group_count)
+            fprintf(stream, " (%s)",
+                    ep_group_name(cleaning->dataset, cleaning->dataset->group[sample]));
     }
     put_rest(stream, about->finding->sample_count);
 }
@@ -59,9 +60,9 @@ static void put_relations(FILE *stream, const subject *about) {
     const ep_finding *finding = about->finding;
     for (int64_t i = 0; i < ep_min(finding->relation_count, MOST_NAMED); i++) {
         fputs(i ? ", " : ": ", stream);
-        put_sample(stream, about->cohort, finding->relation[i].sample[0]);
+        put_sample(stream, about->cleaning, finding->relation[i].sample[0]);
         fputs(" and ", stream);
-        put_sample(stream, about->cohort, finding->relation[i].sample[1]);
+        put_sample(stream, about->cleaning, finding->relation[i].sample[1]);
         fprintf(stream, " (%s)", degree_of(finding->relation[i].kinship));
     }
     put_rest(stream, finding->relation_count);
@@ -78,7 +79,7 @@ static void put_text(FILE *stream, const subject *about) {
         fprintf(stream,
                 " %s carried by one region, as an inversion or long-range LD would do: chromosome "
                 "%s from %s to %s, whose %s markers hold %s%.0f%% of the squared loadings.",
-                verb, about->cohort->markers.chromosomes.at[finding->chromosome],
+                verb, about->cleaning->dataset->markers.chromosomes.at[finding->chromosome],
                 ep_count_text(finding->first).text, ep_count_text(finding->last).text,
                 ep_count_text(finding->markers).text, up_to, 100 * finding->strength);
     } else if (finding->kind == EP_FOUND_RELATIVES) {
@@ -116,10 +117,11 @@ static void put_list(FILE *stream, const subject *about, const char *option, con
 
 static void put_remedy(FILE *stream, const subject *about) {
     const ep_finding *finding = about->finding;
-    const ep_selection *asked = &about->cohort->settings.selection;
+    const ep_dataset_settings *asked = &about->cleaning->dataset->settings;
     if (finding->kind == EP_FOUND_REGION) {
-        fputs(asked->prune.set ? "Leave it out with "
-                               : "Thin it with --prune, or leave it out with ",
+        fputs(about->cleaning->settings.prune.r2.set
+                  ? "Leave it out with "
+                  : "Thin it with --prune, or leave it out with ",
               stream);
         put_list(stream, about, "exclude-regions", EP_FLAGGED_REGIONS, asked->exclude_regions);
         return;
@@ -150,20 +152,21 @@ static json_t *sentence(void (*put)(FILE *, const subject *), const subject *abo
     return value;
 }
 
-static json_t *record_sample(const ep_cohort *cohort, int64_t sample) {
-    return json_pack("{so so}", "FID", ep_json_text(cohort->samples.fid.at[sample]), "IID",
-                     ep_json_text(cohort->samples.iid.at[sample]));
+static json_t *record_sample(const ep_cleaning *cleaning, int64_t sample) {
+    return json_pack("{so so}", "FID", ep_json_text(cleaning->dataset->samples.fid.at[sample]),
+                     "IID", ep_json_text(cleaning->dataset->samples.iid.at[sample]));
 }
 
-static json_t *record_details(const ep_cohort *cohort, const ep_finding *finding) {
+static json_t *record_details(const ep_cleaning *cleaning, const ep_finding *finding) {
     if (finding->kind == EP_FOUND_REGION)
-        return json_pack("{so sI sI sI}", "chromosome",
-                         ep_json_text(cohort->markers.chromosomes.at[finding->chromosome]), "first",
-                         (json_int_t)finding->first, "last", (json_int_t)finding->last, "markers",
-                         (json_int_t)finding->markers);
+        return json_pack(
+            "{so sI sI sI}", "chromosome",
+            ep_json_text(cleaning->dataset->markers.chromosomes.at[finding->chromosome]), "first",
+            (json_int_t)finding->first, "last", (json_int_t)finding->last, "markers",
+            (json_int_t)finding->markers);
     json_t *samples = json_array();
     for (int64_t i = 0; i < finding->sample_count; i++)
-        json_array_append_new(samples, record_sample(cohort, finding->sample[i]));
+        json_array_append_new(samples, record_sample(cleaning, finding->sample[i]));
     if (finding->kind == EP_FOUND_OUTLIERS)
         return json_pack("{so}", "samples", samples);
     if (finding->kind == EP_FOUND_MISSINGNESS)
@@ -174,14 +177,14 @@ static json_t *record_details(const ep_cohort *cohort, const ep_finding *finding
     for (int64_t i = 0; i < finding->relation_count; i++) {
         const ep_relation *pair = finding->relation + i;
         json_array_append_new(
-            relations, json_pack("{s[oo] sf ss}", "pair", record_sample(cohort, pair->sample[0]),
-                                 record_sample(cohort, pair->sample[1]), "kinship", pair->kinship,
+            relations, json_pack("{s[oo] sf ss}", "pair", record_sample(cleaning, pair->sample[0]),
+                                 record_sample(cleaning, pair->sample[1]), "kinship", pair->kinship,
                                  "degree", degree_of(pair->kinship)));
     }
     return json_pack("{so so}", "relations", relations, "samples", samples);
 }
 
-int ep_record_findings(json_t *record, const ep_cohort *cohort, const ep_diagnosis *diagnosis,
+int ep_record_findings(json_t *record, const ep_cleaning *cleaning, const ep_diagnosis *diagnosis,
                        const char *prefix, ep_error *err) {
     static const char *const kinds[EP_FINDING_KINDS] = {"region", "relatives", "outliers",
                                                         "missingness"};
@@ -191,7 +194,7 @@ int ep_record_findings(json_t *record, const ep_cohort *cohort, const ep_diagnos
         const ep_finding *finding = diagnosis->finding + i;
         EP_SCOPED ep_pool scratch = {0};
         int64_t end = finding->axis[finding->axis_count - 1] + 1;
-        subject about = {cohort, finding, prefix, end, ep_alloc(&scratch, end, sizeof(bool))};
+        subject about = {cleaning, finding, prefix, end, ep_alloc(&scratch, end, sizeof(bool))};
         if (ep_pool_check(&scratch, err))
             return 1;
         json_t *axes = json_array();
@@ -204,7 +207,7 @@ int ep_record_findings(json_t *record, const ep_cohort *cohort, const ep_diagnos
                       "axes", axes, "strength", finding->strength, "text",
                       sentence(put_text, &about), "remedy", sentence(put_remedy, &about));
         failed = json_array_append_new(findings, entry) ||
-                 json_object_update_new(entry, record_details(cohort, finding));
+                 json_object_update_new(entry, record_details(cleaning, finding));
     }
     return failed && ep_fail(err, "out of memory while describing the axes");
 }

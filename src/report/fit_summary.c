@@ -14,10 +14,10 @@ static void list_reasons(FILE *stream, const char *heading, const int64_t *count
     fputs(list.message, stream);
 }
 
-static int64_t input_samples(const ep_cohort *cohort) {
+static int64_t input_samples(const ep_cleaning *cleaning) {
     int64_t total = 0;
     for (int fate = 0; fate < EP_SAMPLE_FATES; fate++)
-        total += cohort->sample_fates[fate];
+        total += cleaning->dataset->sample_fates[fate];
     return total;
 }
 
@@ -28,41 +28,46 @@ void ep_summarise_input(FILE *stream, const ep_input *input, const char *format)
     fprintf(stream, " (%s)\n", format);
 }
 
-void ep_summarise_cohort(FILE *stream, const ep_cohort *cohort) {
+void ep_summarise_cohort(FILE *stream, const ep_cleaning *cleaning) {
     static const char *const scalings[] = {"binomial: centred dosages over sqrt(2p(1-p))",
                                            "sd: centred dosages over their standard deviation",
                                            "none: centred dosages"};
-    ep_summarise_input(stream, &cohort->settings.input, cohort->format);
-    fprintf(stream, "Samples  %s of %s build the axes", ep_count_text(cohort->member_count).text,
-            ep_count_text(input_samples(cohort)).text);
-    list_reasons(stream, "; left out: ", cohort->sample_fates, ep_sample_reasons, EP_SAMPLE_FATES);
-    list_reasons(stream, "; set aside: ", cohort->standings, ep_standing_reasons, EP_STANDINGS);
-    fprintf(stream, "\nMarkers  %s of %s used", ep_count_text(cohort->marker_count).text,
-            ep_count_text(cohort->markers.count).text);
-    list_reasons(stream, "; dropped: ", cohort->marker_fates, ep_marker_reasons, EP_MARKER_FATES);
-    fprintf(stream, "\nScaling  %s\n", scalings[cohort->settings.scale]);
+    ep_summarise_input(stream, &cleaning->dataset->settings.input, cleaning->dataset->format);
+    fprintf(stream, "Samples  %s of %s build the axes",
+            ep_count_text(cleaning->selection.member_count).text,
+            ep_count_text(input_samples(cleaning)).text);
+    list_reasons(stream, "; left out: ", cleaning->dataset->sample_fates, ep_sample_reasons,
+                 EP_SAMPLE_FATES);
+    list_reasons(stream, "; set aside: ", cleaning->selection.standings, ep_standing_reasons,
+                 EP_STANDINGS);
+    fprintf(stream, "\nMarkers  %s of %s used",
+            ep_count_text(cleaning->selection.marker_count).text,
+            ep_count_text(cleaning->dataset->markers.count).text);
+    list_reasons(stream, "; dropped: ", cleaning->selection.marker_fates, ep_marker_reasons,
+                 EP_MARKER_FATES);
+    fprintf(stream, "\nScaling  %s\n", scalings[cleaning->settings.scale]);
 }
 
-static int64_t groups_with_members(const ep_cohort *cohort) {
+static int64_t groups_with_members(const ep_cleaning *cleaning) {
     int64_t groups = 0;
-    for (int64_t g = 0; g < cohort->group_count; g++)
-        groups += cohort->group_members[g] > 0;
+    for (int64_t g = 0; g < cleaning->dataset->group_count; g++)
+        groups += cleaning->selection.group_members[g] > 0;
     return groups;
 }
 
-void ep_summarise_target(FILE *stream, const ep_cohort *cohort) {
-    const ep_cohort_settings *settings = &cohort->settings;
-    int64_t groups = groups_with_members(cohort);
+void ep_summarise_target(FILE *stream, const ep_cleaning *cleaning) {
+    const ep_target_settings *settings = &cleaning->weights.target;
+    int64_t groups = groups_with_members(cleaning);
     const char *noun = groups == 1 ? "group" : "groups";
-    if (settings->target == EP_TARGET_SAMPLED)
+    if (settings->rule == EP_TARGET_SAMPLED)
         fputs("as sampled, every member weighing the same", stream);
-    else if (settings->target == EP_TARGET_EQUAL)
+    else if (settings->rule == EP_TARGET_EQUAL)
         fprintf(stream, "equal shares of %s %s", ep_count_text(groups).text, noun);
-    else if (settings->target == EP_TARGET_SHARES)
+    else if (settings->rule == EP_TARGET_SHARES)
         fprintf(stream, "the shares of %s %s in %s", ep_count_text(groups).text, noun,
-                settings->target_file);
+                settings->file);
     else
-        fprintf(stream, "the weights in %s", settings->target_file);
+        fprintf(stream, "the weights in %s", settings->file);
 }
 
 static void list_axes(FILE *stream, const ep_fit *fit) {
@@ -93,9 +98,9 @@ static double largest_residual(const ep_fit *fit) {
     return largest;
 }
 
-void ep_summarise_fit(FILE *stream, const ep_cohort *cohort, const ep_fit *fit) {
+void ep_summarise_fit(FILE *stream, const ep_cleaning *cleaning, const ep_fit *fit) {
     fputs("Mixture  ", stream);
-    ep_summarise_target(stream, cohort);
+    ep_summarise_target(stream, cleaning);
     if (fit->weighted)
         fprintf(stream, ", which amount to %s people\nNoise    %s",
                 ep_count_text(llround(fit->people)).text,
@@ -103,8 +108,8 @@ void ep_summarise_fit(FILE *stream, const ep_cohort *cohort, const ep_fit *fit) 
                                             : "keep: the plain weighted covariance");
     fprintf(stream, "\nSolver   %s%s on a %dx%d grid; largest residual %.0e\n",
             ep_solver_name(fit->solver),
-            fit->solver == EP_SOLVER_EXACT ? " (PBLAS and pdsyevd)" : "", cohort->grid.rows,
-            cohort->grid.columns, largest_residual(fit));
+            fit->solver == EP_SOLVER_EXACT ? " (PBLAS and pdsyevd)" : "",
+            cleaning->dataset->grid.rows, cleaning->dataset->grid.columns, largest_residual(fit));
     list_axes(stream, fit);
 }
 
@@ -115,33 +120,35 @@ static json_t *record_reasons(const int64_t *counts, const ep_reason *reasons, i
     return object;
 }
 
-static json_t *record_groups(const ep_cohort *cohort) {
+static json_t *record_groups(const ep_cleaning *cleaning) {
     json_t *groups = json_array();
-    for (int64_t g = 0; g < cohort->group_count; g++)
-        json_array_append_new(groups,
-                              json_pack("{so sI sf}", "name", ep_json_text(cohort->groups.at[g]),
-                                        "members", (json_int_t)cohort->group_members[g], "share",
-                                        cohort->group_share[g]));
+    for (int64_t g = 0; g < cleaning->dataset->group_count; g++)
+        json_array_append_new(
+            groups, json_pack("{so sI sf}", "name", ep_json_text(cleaning->dataset->groups.at[g]),
+                              "members", (json_int_t)cleaning->selection.group_members[g], "share",
+                              cleaning->weights.group_share[g]));
     return groups;
 }
 
-void ep_record_cohort(json_t *record, const ep_cohort *cohort) {
-    const ep_matrix *matrix = cohort->matrix;
+void ep_record_cohort(json_t *record, const ep_cleaning *cleaning) {
+    const ep_matrix *matrix = cleaning->dataset->matrix;
     json_t *counts = json_pack(
-        "{sI so sI sI so sI sI so sI}", "input_samples", (json_int_t)input_samples(cohort),
+        "{sI so sI sI so sI sI so sI}", "input_samples", (json_int_t)input_samples(cleaning),
         "samples_left_out",
-        record_reasons(cohort->sample_fates, ep_sample_reasons, EP_SAMPLE_FATES), "samples",
-        (json_int_t)cohort->sample_count, "members", (json_int_t)cohort->member_count, "set_aside",
-        record_reasons(cohort->standings, ep_standing_reasons, EP_STANDINGS), "markers",
-        (json_int_t)cohort->markers.count, "markers_used", (json_int_t)cohort->marker_count,
-        "markers_dropped", record_reasons(cohort->marker_fates, ep_marker_reasons, EP_MARKER_FATES),
-        "groups", (json_int_t)groups_with_members(cohort));
+        record_reasons(cleaning->dataset->sample_fates, ep_sample_reasons, EP_SAMPLE_FATES),
+        "samples", (json_int_t)cleaning->dataset->sample_count, "members",
+        (json_int_t)cleaning->selection.member_count, "set_aside",
+        record_reasons(cleaning->selection.standings, ep_standing_reasons, EP_STANDINGS), "markers",
+        (json_int_t)cleaning->dataset->markers.count, "markers_used",
+        (json_int_t)cleaning->selection.marker_count, "markers_dropped",
+        record_reasons(cleaning->selection.marker_fates, ep_marker_reasons, EP_MARKER_FATES),
+        "groups", (json_int_t)groups_with_members(cleaning));
     json_object_update_new(
-        record,
-        json_pack("{ss so so s{si si sI} ss sb}", "format", cohort->format, "counts", counts,
-                  "groups", record_groups(cohort), "grid", "rows", cohort->grid.rows, "columns",
-                  cohort->grid.columns, "block", (json_int_t)matrix->block, "kernel",
-                  matrix->kernel.name, "streamed_from_disk", ep_store_has_spilled(&matrix->store)));
+        record, json_pack("{ss so so s{si si sI} ss sb}", "format", cleaning->dataset->format,
+                          "counts", counts, "groups", record_groups(cleaning), "grid", "rows",
+                          cleaning->dataset->grid.rows, "columns", cleaning->dataset->grid.columns,
+                          "block", (json_int_t)matrix->block, "kernel", matrix->kernel.name,
+                          "streamed_from_disk", ep_store_has_spilled(&matrix->store)));
 }
 
 json_t *ep_record_fit(const ep_fit *fit) {

@@ -2,19 +2,20 @@
 #ifndef EVENPCA_REPORT_FIT_SUMMARY_H
 #define EVENPCA_REPORT_FIT_SUMMARY_H
 
+#include "evenpca/cleaning.h"
 #include "evenpca/pca.h"
 #include "report/record.h"
 
 void ep_summarise_input(FILE *stream, const ep_input *input, const char *format);
 /* The input, the counts, what was dropped, and the scaling. */
-void ep_summarise_cohort(FILE *stream, const ep_cohort *cohort);
+void ep_summarise_cohort(FILE *stream, const ep_cleaning *cleaning);
 /* The target in words, such as "equal shares of 14 groups". */
-void ep_summarise_target(FILE *stream, const ep_cohort *cohort);
+void ep_summarise_target(FILE *stream, const ep_cleaning *cleaning);
 /* The mixture, the noise rule, the solver and a table of the axes. */
-void ep_summarise_fit(FILE *stream, const ep_cohort *cohort, const ep_fit *fit);
+void ep_summarise_fit(FILE *stream, const ep_cleaning *cleaning, const ep_fit *fit);
 
 /* Adds "counts", "groups", "grid", "kernel" and how the genotypes were held. */
-void ep_record_cohort(json_t *record, const ep_cohort *cohort);
+void ep_record_cohort(json_t *record, const ep_cleaning *cleaning);
 json_t *ep_record_fit(const ep_fit *fit);
 
 #endif

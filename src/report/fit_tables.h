@@ -3,21 +3,12 @@
 #define EVENPCA_REPORT_FIT_TABLES_H
 
 #include "evenpca/pca.h"
-#include "report/output.h"
+#include "report/table.h"
 
-/* A fit with its rows brought together on rank 0, in input order. It borrows from both. */
-typedef struct {
-    const ep_cohort *cohort;
-    const ep_fit *fit;
-    ep_dense weight, scores;                /* a row for each member */
-    ep_dense mean, scale, centre, loadings; /* a row for each used marker */
-    ep_pool pool;
-} ep_whole_fit;
-
-/* Collective. */
-EP_CHECKED int ep_whole_fit_collect(ep_whole_fit *whole, const ep_cohort *cohort, const ep_fit *fit,
-                                    ep_error *err);
-void ep_whole_fit_free(ep_whole_fit *whole);
+ep_table ep_variance_table(const ep_axis *axis, int64_t count);
+/* Rank 0. */
+ep_table ep_scores_table(const ep_whole_fit *whole);
+ep_table ep_loadings_table(const ep_whole_fit *whole);
 
 /* Rank 0. Each writes PREFIX + suffix. */
 EP_CHECKED int ep_write_variance(ep_output *output, const char *suffix, const ep_fit *fit,

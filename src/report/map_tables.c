@@ -2,33 +2,27 @@
 
 #include "base/plural.h"
 #include "base/sizes.h"
-#include "report/tsv.h"
 
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
 
+ep_table ep_map_table(const ep_map *map) {
+    const ep_map_entry *entry = map->entry;
+    return (ep_table){map->count,
+                      {{EP_FIELD("FID", TEXT, entry, fid)},
+                       {EP_FIELD("IID", TEXT, entry, iid)},
+                       {EP_FIELD("group", TEXT, entry, group)},
+                       {EP_FIELD("role", WORD, entry, role), .words = ep_role_names},
+                       {EP_FIELD("called", INTEGER, entry, called)},
+                       ep_column_series("PC", map->position),
+                       ep_column_series("SE", map->error),
+                       {EP_FIELD("reason", TEXT, entry, reason)}}};
+}
+
 int ep_write_map(ep_output *output, const char *suffix, const ep_map *map, ep_error *err) {
-    ep_tsv tsv;
-    if (ep_tsv_open(&tsv, output, suffix, "FID IID group role called", err))
-        return 1;
-    ep_tsv_series(&tsv, "PC", ep_int(map->axes));
-    ep_tsv_series(&tsv, "SE", ep_int(map->axes));
-    ep_tsv_text(&tsv, "reason");
-    ep_tsv_end_row(&tsv);
-    for (int64_t i = 0; i < map->count; i++) {
-        const ep_map_entry *entry = &map->entry[i];
-        ep_tsv_text(&tsv, entry->fid);
-        ep_tsv_text(&tsv, entry->iid);
-        ep_tsv_text(&tsv, entry->group ? entry->group : "NA");
-        ep_tsv_text(&tsv, ep_role_names[entry->role]);
-        ep_tsv_integer(&tsv, entry->called);
-        ep_tsv_numbers(&tsv, ep_dense_row(map->position, i), map->axes);
-        ep_tsv_numbers(&tsv, ep_dense_row(map->error, i), map->axes);
-        ep_tsv_text(&tsv, entry->reason);
-        ep_tsv_end_row(&tsv);
-    }
-    return 0;
+    ep_table table = ep_map_table(map);
+    return ep_table_write(output, suffix, &table, err);
 }
 
 /* Scripts split these lines at white space, and take # for the start of a remark. */
@@ -77,76 +71,11 @@ int ep_write_evec(ep_output *output, const ep_map *map, const ep_model *model, e
     return 0;
 }
 
-static void fill_markers(ep_model *model, const ep_whole_fit *whole) {
-    const ep_markers *markers = &whole->cohort->markers;
-#pragma omp parallel for schedule(static) if (model->markers > 1 << 16)
-    for (int64_t used = 0; used < model->markers; used++) {
-        int64_t j = whole->cohort->used_marker[used];
-        model->marker[used] =
-            (ep_model_marker){markers->chromosomes.at[markers->chromosome[j]], markers->id.at[j],
-                              markers->counted.at[j], markers->other.at[j], markers->position[j]};
-        float *row = ep_model_row(model, used);
-        row[EP_MODEL_MEAN] = (float)whole->mean.at[used];
-        row[EP_MODEL_SCALE] = (float)whole->scale.at[used];
-        row[EP_MODEL_CENTRE] = (float)whole->centre.at[used];
-        for (int64_t a = 0; a < model->axes; a++)
-            row[EP_MODEL_LOADINGS + a] = (float)ep_dense_row(whole->loadings, used)[a];
-    }
-}
-
-static void sum_members(ep_model *model, const ep_whole_fit *whole, const ep_map *map) {
-    for (int64_t i = 0, member = 0; i < map->count; i++) {
-        if (whole->cohort->standing[i] != EP_MEMBER)
-            continue;
-        const double *score = ep_dense_row(whole->scores, member++);
-        const double *position = ep_dense_row(map->position, i);
-        for (int64_t a = 0; a < model->axes; a++) {
-            model->axis[a].score_squares += score[a] * score[a];
-            model->axis[a].score_by_position += isnan(position[a]) ? 0 : score[a] * position[a];
-        }
-    }
-}
-
-/* Names are borrowed from the cohort. */
-static int make_model(ep_model *model, const ep_whole_fit *whole, const ep_map *map,
-                      ep_error *err) {
-    const ep_cohort *cohort = whole->cohort;
-    const ep_fit *fit = whole->fit;
-    *model = (ep_model){.axes = fit->axes,
-                        .markers = cohort->marker_count,
-                        .input_markers = cohort->markers.count,
-                        .members = cohort->member_count,
-                        .scale_rule = cohort->settings.scale,
-                        .target = cohort->settings.target,
-                        .noise_rule = fit->noise,
-                        .trace = fit->trace,
-                        .noise_edge = fit->noise_edge,
-                        .scale = map->scale};
-    model->axis = ep_alloc(&model->pool, model->axes, sizeof *model->axis);
-    model->marker = ep_alloc(&model->pool, model->markers, sizeof *model->marker);
-    model->numbers =
-        ep_alloc(&model->pool, model->markers * (EP_MODEL_LOADINGS + model->axes), sizeof(float));
-    if (ep_pool_check(&model->pool, err))
-        return 1;
-    for (int64_t g = 0; g < cohort->group_count; g++)
-        model->groups += cohort->group_members[g] > 0;
-    for (int64_t a = 0; a < model->axes; a++) {
-        const ep_axis *axis = &fit->axis[a];
-        model->axis[a] = (ep_model_axis){.eigenvalue = axis->eigenvalue,
-                                         .between_share = axis->between_share,
-                                         .effective_samples = axis->effective_samples,
-                                         .above_noise = axis->above_noise};
-    }
-    sum_members(model, whole, map);
-    fill_markers(model, whole);
-    return 0;
-}
-
 int ep_write_fit_map(ep_output *output, const ep_whole_fit *whole, const ep_map *map, bool evec,
                      ep_error *err) {
     EP_CLEANUP(ep_model_free) ep_model model = {0};
     FILE *stream;
-    if (ep_write_map(output, ".map.tsv", map, err) || make_model(&model, whole, map, err) ||
+    if (ep_write_map(output, ".map.tsv", map, err) || ep_model_make(&model, whole, map, err) ||
         ep_output_open(output, ".model", &stream, err))
         return 1;
     ep_model_write(&model, stream);

@@ -6,6 +6,7 @@
 #include "report/fit_tables.h"
 #include "report/record.h"
 
+ep_table ep_map_table(const ep_map *map);
 /* Writes PREFIX + suffix. */
 EP_CHECKED int ep_write_map(ep_output *output, const char *suffix, const ep_map *map,
                             ep_error *err);

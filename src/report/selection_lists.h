@@ -10,9 +10,9 @@
 #define EP_FLAGGED_SAMPLES ".flagged-samples.txt"
 
 /* The markers that pruning kept, if it was asked for. */
-EP_CHECKED int ep_write_pruned(ep_output *output, const ep_cohort *cohort, ep_error *err);
+EP_CHECKED int ep_write_pruned(ep_output *output, const ep_cleaning *cleaning, ep_error *err);
 /* Each of the two lists, if there is anything to put in it. */
-EP_CHECKED int ep_write_flagged(ep_output *output, const ep_cohort *cohort,
+EP_CHECKED int ep_write_flagged(ep_output *output, const ep_cleaning *cleaning,
                                 const ep_diagnosis *diagnosis, ep_error *err);
 
 #endif

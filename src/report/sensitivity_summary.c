@@ -12,10 +12,10 @@ static const double LEAST_BETWEEN_SHARE = 0.5;
 /* A strength this near to 1 is called the same. */
 static const double SAME_STRENGTH = 0.05;
 
-static const char *under(const ep_cohort *cohort) {
-    return cohort->settings.target == EP_TARGET_EQUAL    ? "under equal shares"
-           : cohort->settings.target == EP_TARGET_SHARES ? "under the target's shares"
-                                                         : "under the weights";
+static const char *under(const ep_cleaning *cleaning) {
+    return cleaning->weights.target.rule == EP_TARGET_EQUAL    ? "under equal shares"
+           : cleaning->weights.target.rule == EP_TARGET_SHARES ? "under the target's shares"
+                                                               : "under the weights";
 }
 
 static bool has_contrast(const ep_sensitivity *result, int view, int64_t a) {
@@ -24,12 +24,12 @@ static bool has_contrast(const ep_sensitivity *result, int view, int64_t a) {
 }
 
 /* The target's ends are named in the sampled axis's direction. */
-static void put_contrast(FILE *stream, const ep_cohort *cohort, const ep_stability *axis,
+static void put_contrast(FILE *stream, const ep_cleaning *cleaning, const ep_stability *axis,
                          int view) {
     int64_t ends[] = {axis->low_group[view], axis->high_group[view]};
     bool flipped = view == EP_VIEW_TARGET && axis->target_sign < 0;
-    fprintf(stream, "%s to %s", cohort->groups.at[ends[flipped]],
-            cohort->groups.at[ends[!flipped]]);
+    fprintf(stream, "%s to %s", cleaning->dataset->groups.at[ends[flipped]],
+            cleaning->dataset->groups.at[ends[!flipped]]);
 }
 
 static bool has_same_ends(const ep_stability *axis) {
@@ -37,57 +37,57 @@ static bool has_same_ends(const ep_stability *axis) {
     return (low[0] == low[1] && high[0] == high[1]) || (low[0] == high[1] && high[0] == low[1]);
 }
 
-static void put_strength(FILE *stream, const ep_cohort *cohort, double strength) {
+static void put_strength(FILE *stream, const ep_cleaning *cleaning, double strength) {
     if (fabs(strength - 1) < SAME_STRENGTH)
         fputs("keeps its direction and its strength", stream);
     else if (strength > 1)
         fprintf(stream, "keeps its direction but is %.1f times stronger", strength);
     else
         fprintf(stream, "keeps its direction but is %.0f%% weaker", 100 * (1 - strength));
-    fprintf(stream, " %s.", under(cohort));
+    fprintf(stream, " %s.", under(cleaning));
 }
 
 /* In whole degrees, unless those would hide which side of a limit the angle is on. */
-static void put_turn(FILE *stream, const ep_cohort *cohort, const ep_stability *axis) {
+static void put_turn(FILE *stream, const ep_cleaning *cleaning, const ep_stability *axis) {
     int decimals =
         fabs(axis->angle - axis->control_angle) < 1 || axis->angle < EP_STABLE_DEGREES + 1;
     const char *chance = axis->verdict == EP_VERDICT_ROTATED ? "where chance would give up to"
-                         : cohort->group_count > 0
+                         : cleaning->dataset->group_count > 0
                              ? "but other people of the same groups could turn it by"
                              : "but another such sample could turn it by";
-    fprintf(stream, "turns by %.*f degrees %s, %s %.*f.", decimals, axis->angle, under(cohort),
+    fprintf(stream, "turns by %.*f degrees %s, %s %.*f.", decimals, axis->angle, under(cleaning),
             chance, decimals, axis->control_angle);
 }
 
-static void put_verdict(FILE *stream, const ep_cohort *cohort, const ep_stability *axis) {
+static void put_verdict(FILE *stream, const ep_cleaning *cleaning, const ep_stability *axis) {
     if (axis->verdict == EP_VERDICT_NOISE)
         fputs("is not above the noise as sampled.", stream);
     else if (axis->verdict == EP_VERDICT_STABLE)
-        put_strength(stream, cohort, axis->strength);
+        put_strength(stream, cleaning, axis->strength);
     else if (axis->verdict == EP_VERDICT_REORDERED)
         fprintf(stream, "keeps its direction but becomes PC%d %s.", (int)axis->target_axis + 1,
-                under(cohort));
+                under(cleaning));
     else if (isnan(axis->angle))
-        fprintf(stream, "has no counterpart %s.", under(cohort));
+        fprintf(stream, "has no counterpart %s.", under(cleaning));
     else
-        put_turn(stream, cohort, axis);
+        put_turn(stream, cleaning, axis);
 }
 
-void ep_describe_axis(FILE *stream, const ep_cohort *cohort, const ep_sensitivity *result,
+void ep_describe_axis(FILE *stream, const ep_cleaning *cleaning, const ep_sensitivity *result,
                       int64_t a) {
     const ep_stability *axis = &result->axis[a];
     bool turned = axis->verdict == EP_VERDICT_UNCLEAR || axis->verdict == EP_VERDICT_ROTATED;
     fprintf(stream, "PC%d ", (int)a + 1);
     if (axis->verdict != EP_VERDICT_NOISE && has_contrast(result, EP_VIEW_SAMPLED, a)) {
         fputc('(', stream);
-        put_contrast(stream, cohort, axis, EP_VIEW_SAMPLED);
+        put_contrast(stream, cleaning, axis, EP_VIEW_SAMPLED);
         fputs(") ", stream);
     }
-    put_verdict(stream, cohort, axis);
+    put_verdict(stream, cleaning, axis);
     if (axis->verdict == EP_VERDICT_ROTATED && has_contrast(result, EP_VIEW_TARGET, a) &&
         !has_same_ends(axis)) {
         fprintf(stream, " The target's PC%d runs from ", (int)a + 1);
-        put_contrast(stream, cohort, axis, EP_VIEW_TARGET);
+        put_contrast(stream, cleaning, axis, EP_VIEW_TARGET);
         fputc('.', stream);
     }
     if (turned && axis->subspace_angle <= EP_STABLE_DEGREES)
@@ -111,11 +111,11 @@ void ep_describe_draws(FILE *stream, const ep_sensitivity *result) {
         fprintf(stream, "%s people in the target's proportions", ep_count_text(draws->size).text);
 }
 
-static void list_views(FILE *stream, const ep_cohort *cohort, const ep_sensitivity *result) {
+static void list_views(FILE *stream, const ep_cleaning *cleaning, const ep_sensitivity *result) {
     const ep_fit *target = &result->fit[EP_VIEW_TARGET];
     const ep_partition *part = result->partition;
     fputs("Target   ", stream);
-    ep_summarise_target(stream, cohort);
+    ep_summarise_target(stream, cleaning);
     fprintf(stream, ", which amount to %s people\nDraws    ",
             ep_count_text(llround(target->people)).text);
     ep_describe_draws(stream, result);
@@ -125,10 +125,10 @@ static void list_views(FILE *stream, const ep_cohort *cohort, const ep_sensitivi
     fprintf(stream, "\nNoise    %s in the target's fit; %s for angles and strengths\n",
             target->noise == EP_NOISE_EVEN ? "even" : "kept",
             result->noise_removed ? "taken off" : "kept");
-    if (cohort->group_count > 0)
+    if (cleaning->dataset->group_count > 0)
         fprintf(stream, "Variance %.3g%% lies between groups as sampled, and %.3g%% %s\n",
                 100 * part[EP_VIEW_SAMPLED].between / part[EP_VIEW_SAMPLED].total,
-                100 * part[EP_VIEW_TARGET].between / part[EP_VIEW_TARGET].total, under(cohort));
+                100 * part[EP_VIEW_TARGET].between / part[EP_VIEW_TARGET].total, under(cleaning));
 }
 
 static void put_cell(FILE *stream, int width, int decimals, double value) {
@@ -154,9 +154,10 @@ static void list_verdicts(FILE *stream, const ep_sensitivity *result, int64_t sh
         fprintf(stream, "and %d more\n", (int)(result->axes - shown));
 }
 
-void ep_summarise_sensitivity(FILE *stream, const ep_cohort *cohort, const ep_sensitivity *result) {
+void ep_summarise_sensitivity(FILE *stream, const ep_cleaning *cleaning,
+                              const ep_sensitivity *result) {
     int64_t shown = ep_min(result->axes, MOST_AXES_SHOWN);
-    list_views(stream, cohort, result);
+    list_views(stream, cleaning, result);
     list_verdicts(stream, result, shown);
     fputc('\n', stream);
     for (int64_t a = 0, last; a < shown; a = last + 1) {
@@ -167,7 +168,7 @@ void ep_summarise_sensitivity(FILE *stream, const ep_cohort *cohort, const ep_se
             fprintf(stream, "PC%d to PC%d are not above the noise as sampled.", (int)a + 1,
                     (int)last + 1);
         else
-            ep_describe_axis(stream, cohort, result, a);
+            ep_describe_axis(stream, cleaning, result, a);
         fputc('\n', stream);
     }
     fputs("Each view describes its own mixture. Report them side by side.\n", stream);

@@ -7,7 +7,7 @@
 
 const char *const ep_view_names[EP_VIEWS] = {"sampled", "target"};
 
-typedef void row_writer(ep_tsv *tsv, const ep_cohort *cohort, const ep_sensitivity *result);
+typedef void row_writer(ep_tsv *tsv, const ep_cleaning *cleaning, const ep_sensitivity *result);
 
 static void put_axis_number(ep_tsv *tsv, int64_t axis) {
     ep_tsv_number(tsv, axis < 0 ? NAN : (double)axis + 1);
@@ -19,10 +19,10 @@ static void put_spread(ep_tsv *tsv, ep_spread spread, void put(ep_tsv *, double)
     put(tsv, spread.high);
 }
 
-static void put_sample(ep_tsv *tsv, const ep_cohort *cohort, int64_t sample) {
-    ep_tsv_text(tsv, cohort->samples.fid.at[sample]);
-    ep_tsv_text(tsv, cohort->samples.iid.at[sample]);
-    ep_tsv_text(tsv, ep_cohort_group_name(cohort, cohort->group[sample]));
+static void put_sample(ep_tsv *tsv, const ep_cleaning *cleaning, int64_t sample) {
+    ep_tsv_text(tsv, cleaning->dataset->samples.fid.at[sample]);
+    ep_tsv_text(tsv, cleaning->dataset->samples.iid.at[sample]);
+    ep_tsv_text(tsv, ep_group_name(cleaning->dataset, cleaning->dataset->group[sample]));
 }
 
 static const char STABILITY[] =
@@ -56,18 +56,18 @@ static void put_replicates(ep_tsv *tsv, const ep_stability *axis) {
     ep_tsv_text(tsv, axis->views_agree ? "yes" : "no");
 }
 
-static void put_view(ep_tsv *tsv, const ep_cohort *cohort, const ep_sensitivity *result, int view,
-                     int64_t a) {
+static void put_view(ep_tsv *tsv, const ep_cleaning *cleaning, const ep_sensitivity *result,
+                     int view, int64_t a) {
     const ep_stability *axis = &result->axis[a];
     const ep_fit *fit = &result->fit[view];
     bool has_ends = axis->low_group[view] >= 0;
     ep_tsv_precise(tsv, axis->signal[view]);
     ep_tsv_number(tsv, a < fit->axes ? fit->axis[a].between_share : NAN);
-    ep_tsv_text(tsv, has_ends ? cohort->groups.at[axis->low_group[view]] : "NA");
-    ep_tsv_text(tsv, has_ends ? cohort->groups.at[axis->high_group[view]] : "NA");
+    ep_tsv_text(tsv, has_ends ? cleaning->dataset->groups.at[axis->low_group[view]] : "NA");
+    ep_tsv_text(tsv, has_ends ? cleaning->dataset->groups.at[axis->high_group[view]] : "NA");
 }
 
-static void stability_rows(ep_tsv *tsv, const ep_cohort *cohort, const ep_sensitivity *result) {
+static void stability_rows(ep_tsv *tsv, const ep_cleaning *cleaning, const ep_sensitivity *result) {
     for (int64_t a = 0; a < result->axes; a++) {
         const ep_stability *axis = &result->axis[a];
         double intervals[] = {axis->angle_low, axis->angle_high, axis->strength_low,
@@ -80,13 +80,13 @@ static void stability_rows(ep_tsv *tsv, const ep_cohort *cohort, const ep_sensit
         ep_tsv_number(tsv, axis->subspace_angle);
         ep_tsv_number(tsv, axis->leading_angle);
         for (int view = 0; view < EP_VIEWS; view++)
-            put_view(tsv, cohort, result, view, a);
+            put_view(tsv, cleaning, result, view, a);
         ep_tsv_end_row(tsv);
     }
 }
 
-static void replicate_rows(ep_tsv *tsv, const ep_cohort *cohort, const ep_sensitivity *result) {
-    (void)cohort;
+static void replicate_rows(ep_tsv *tsv, const ep_cleaning *cleaning, const ep_sensitivity *result) {
+    (void)cleaning;
     for (int64_t i = 0; i < result->replicates * result->axes; i++) {
         const ep_replicate_axis *axis = &result->replicate_axis[i];
         double figures[] = {axis->angle, axis->target_angle, axis->strength, axis->correlation};
@@ -98,11 +98,11 @@ static void replicate_rows(ep_tsv *tsv, const ep_cohort *cohort, const ep_sensit
     }
 }
 
-static void spread_rows(ep_tsv *tsv, const ep_cohort *cohort, const ep_sensitivity *result) {
-    for (int64_t g = 0; g < cohort->group_count; g++)
+static void spread_rows(ep_tsv *tsv, const ep_cleaning *cleaning, const ep_sensitivity *result) {
+    for (int64_t g = 0; g < cleaning->dataset->group_count; g++)
         for (int64_t a = 0; a < result->axes; a++) {
-            ep_tsv_text(tsv, cohort->groups.at[g]);
-            ep_tsv_integer(tsv, cohort->group_members[g]);
+            ep_tsv_text(tsv, cleaning->dataset->groups.at[g]);
+            ep_tsv_integer(tsv, cleaning->selection.group_members[g]);
             ep_tsv_integer(tsv, result->draws.count[g]);
             put_axis_number(tsv, a);
             for (int view = 0; view < EP_VIEWS; view++)
@@ -112,8 +112,8 @@ static void spread_rows(ep_tsv *tsv, const ep_cohort *cohort, const ep_sensitivi
         }
 }
 
-static void partition_rows(ep_tsv *tsv, const ep_cohort *cohort, const ep_sensitivity *result) {
-    (void)cohort;
+static void partition_rows(ep_tsv *tsv, const ep_cleaning *cleaning, const ep_sensitivity *result) {
+    (void)cleaning;
     for (int view = 0; view < EP_VIEWS; view++) {
         ep_partition part = result->partition[view];
         double figures[] = {part.total, part.within, part.between, part.between / part.total};
@@ -123,7 +123,7 @@ static void partition_rows(ep_tsv *tsv, const ep_cohort *cohort, const ep_sensit
     }
 }
 
-static void influence_rows(ep_tsv *tsv, const ep_cohort *cohort, const ep_sensitivity *result) {
+static void influence_rows(ep_tsv *tsv, const ep_cleaning *cleaning, const ep_sensitivity *result) {
     for (int view = 0; view < EP_VIEWS; view++)
         for (int64_t i = 0; i < result->axes * EP_INFLUENTIAL; i++) {
             const ep_influence *influence = &result->influence[view][i];
@@ -131,14 +131,14 @@ static void influence_rows(ep_tsv *tsv, const ep_cohort *cohort, const ep_sensit
                 continue;
             ep_tsv_text(tsv, ep_view_names[view]);
             put_axis_number(tsv, i / EP_INFLUENTIAL);
-            put_sample(tsv, cohort, influence->sample);
+            put_sample(tsv, cleaning, influence->sample);
             ep_tsv_number(tsv, influence->turn);
             ep_tsv_number(tsv, influence->share);
             ep_tsv_end_row(tsv);
         }
 }
 
-static int write_draws(ep_output *output, const ep_cohort *cohort, const ep_sensitivity *result,
+static int write_draws(ep_output *output, const ep_cleaning *cleaning, const ep_sensitivity *result,
                        ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
     int64_t *samples = ep_alloc(&scratch, result->draws.size, sizeof *samples);
@@ -151,15 +151,15 @@ static int write_draws(ep_output *output, const ep_cohort *cohort, const ep_sens
         ep_draws_make(&result->draws, r, samples);
         for (int64_t i = 0; i < result->draws.size; i++) {
             ep_tsv_integer(&tsv, r + 1);
-            put_sample(&tsv, cohort, samples[i]);
+            put_sample(&tsv, cleaning, samples[i]);
             ep_tsv_end_row(&tsv);
         }
     }
     return 0;
 }
 
-int ep_write_sensitivity(ep_output *output, const ep_cohort *cohort, const ep_sensitivity *result,
-                         ep_error *err) {
+int ep_write_sensitivity(ep_output *output, const ep_cleaning *cleaning,
+                         const ep_sensitivity *result, ep_error *err) {
     static const struct {
         const char *suffix, *columns;
         row_writer *rows;
@@ -175,7 +175,7 @@ int ep_write_sensitivity(ep_output *output, const ep_cohort *cohort, const ep_se
         if (ep_tsv_open(&tsv, output, tables[i].suffix, tables[i].columns, err))
             return 1;
         ep_tsv_end_row(&tsv);
-        tables[i].rows(&tsv, cohort, result);
+        tables[i].rows(&tsv, cleaning, result);
     }
-    return write_draws(output, cohort, result, err);
+    return write_draws(output, cleaning, result, err);
 }

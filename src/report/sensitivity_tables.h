@@ -2,6 +2,7 @@
 #ifndef EVENPCA_REPORT_SENSITIVITY_TABLES_H
 #define EVENPCA_REPORT_SENSITIVITY_TABLES_H
 
+#include "evenpca/cleaning.h"
 #include "evenpca/sensitivity.h"
 #include "report/output.h"
 
@@ -13,7 +14,7 @@
 extern const char *const ep_view_names[EP_VIEWS];
 
 /* Writes all of EP_SENSITIVITY_TABLES. */
-EP_CHECKED int ep_write_sensitivity(ep_output *output, const ep_cohort *cohort,
+EP_CHECKED int ep_write_sensitivity(ep_output *output, const ep_cleaning *cleaning,
                                     const ep_sensitivity *result, ep_error *err);
 
 #endif

@@ -62,6 +62,9 @@ int ep_basis_append(ep_basis *basis, ep_dense x, int64_t count, ep_error *err) {
         if (sweep == 0)
             continue;
         if (basis->values[count - 1] > 0.25 * fmax(1, longest)) {
+            /* Each process column has a copy of the basis. Processors round differently, and the
+             * recurrence would blow that up, so all copies grow by the first one's block. */
+            ep_comm_bcast(&basis->op->grid->row, x.at, x.rows * x.stride * (int64_t)sizeof *x.at);
             ep_dense_copy(x, ep_dense_columns(basis->vectors, basis->vectors.columns, count));
             basis->vectors.columns += count;
             return 0;

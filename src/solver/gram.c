@@ -2,6 +2,7 @@
 
 #include "base/sizes.h"
 #include "matrix/row_subset.h"
+#include "solver/covariance.h"
 #include "solver/symmetric.h"
 
 #include <string.h>
@@ -35,6 +36,7 @@ static int builder_start(builder *self, ep_error *err) {
     self->start = ep_alloc(&self->pool, matrix->grid->rows + 1, sizeof *self->start);
     if (ep_comm_check(&matrix->grid->all, &self->pool, err))
         return 1;
+    self->view.missing = (ep_missing_list){0};
     self->view.rows = rows;
     self->view.row_count = ep_rows_held(matrix, gram->sample, gram->size, rows);
     for (int p = 0; p < matrix->grid->rows; p++) {
@@ -58,20 +60,18 @@ static int64_t index_at(const builder *self, const ep_symmetric *symmetric, int6
 static int build_by_pblas(const builder *self, ep_error *err) {
     EP_CLEANUP(ep_symmetric_free) ep_symmetric symmetric = {0};
     const ep_grid *grid = self->view.matrix->grid;
-    ep_operator op = {.grid = grid,
-                      .size = self->gram->size,
-                      .rows = self->view.row_count,
-                      .view = self->view,
-                      .root = self->ones};
+    ep_covariance covariance =
+        ep_covariance_of(self->view, self->gram->size, NULL, (ep_row_terms){0});
+    const ep_operator op = covariance.op;
     if (ep_symmetric_init(&symmetric, &op, false, err) ||
-        ep_symmetric_add_covariance(&symmetric, &op, err))
+        ep_symmetric_add_products(&symmetric, &self->view, self->ones, err))
         return 1;
     const int64_t *mine = self->index + self->start[grid->my_row];
     for (int64_t j = 0; j < symmetric.local.rows; j++) {
-        int64_t place = ep_cycle_global(symmetric.across, grid->my_column, j);
+        int64_t place = ep_symmetric_column(&symmetric, j);
         int64_t other = index_at(self, &symmetric, place);
         for (int64_t i = 0; other >= 0 && i < op.rows; i++)
-            if (ep_symmetric_place(&symmetric, &op, i) >= place)
+            if (ep_symmetric_row(&symmetric, i) >= place)
                 *entry(self->gram, mine[i], other) = ep_dense_row(symmetric.local, j)[i];
     }
     ep_comm_sum(&grid->all, self->gram->lower, op.size * (op.size + 1) / 2);
@@ -94,21 +94,19 @@ static int expand_block(const builder *self, int owner, int64_t first, ep_dense 
     return 0;
 }
 
-/* Fills the columns from `first` up to `end`, from the diagonal down. The rows that this takes get
- * a list of missing calls of their own, kept by an alias of the matrix. */
+/* Fills the columns from `first` up to `end`, from the diagonal down. */
 static int add_band(const builder *self, ep_precision precision, int owner, int64_t first,
                     int64_t end, ep_error *err) {
-    ep_matrix alias = *self->view.matrix;
-    alias.missing = (ep_missing_list){0};
-    alias.pool = (ep_pool){0};
-    int64_t mine = self->start[alias.grid->my_row];
-    int64_t skipped = ep_max(0, ep_min(self->view.row_count, first - mine));
-    ep_view below = {&alias, self->view.rows + skipped, self->view.row_count - skipped,
-                     self->view.values};
-    int failed = ep_view_list_missing(&below, err);
+    EP_SCOPED ep_pool scratch = {0};
+    ep_view below = self->view;
+    int64_t mine = self->start[below.matrix->grid->my_row];
+    int64_t skipped = ep_max(0, ep_min(below.row_count, first - mine));
+    below.rows += skipped;
+    below.row_count -= skipped;
+    int failed = ep_view_list_missing(&below, &scratch, err);
     for (; !failed && first < end; first += EP_GRAM_BLOCK) {
         int64_t width = ep_min(EP_GRAM_BLOCK, end - first);
-        ep_dense block = ep_dense_of(self->block, alias.columns, width);
+        ep_dense block = ep_dense_of(self->block, below.matrix->columns, width);
         ep_dense product = ep_dense_of(self->product, below.row_count, width);
         failed = expand_block(self, owner, first, block, err) ||
                  ep_view_to_samples(&below, precision, block, product, err);
@@ -117,7 +115,6 @@ static int add_band(const builder *self, ep_precision precision, int owner, int6
                 *entry(self->gram, self->index[at], self->index[first + j]) =
                     ep_dense_row(product, i)[j];
     }
-    ep_pool_free(&alias.pool);
     return failed;
 }
 

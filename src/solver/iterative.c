@@ -35,6 +35,27 @@ static void lanczos_free(lanczos *self) {
     ep_pool_free(&self->pool);
 }
 
+/* Adds the start vectors into the random block, several to a column, since a narrow block goes
+ * deeper for the same products. What is left of the random part finds any axis that they lack. */
+static void fold_start(const lanczos *self, ep_dense block) {
+    static const double RANDOM_SHARE = 0.01;
+    ep_dense start = self->how.start;
+    double *squared = self->values, random = RANDOM_SHARE * sqrt(3 / (double)self->op->size);
+    int64_t count = ep_min(start.columns, self->axes);
+    for (int64_t i = 0; i < start.rows; i++)
+        for (int64_t a = 0; a < count; a++)
+            squared[a] += pow(ep_dense_row(start, i)[a], 2);
+    ep_comm_sum(&self->op->grid->column, squared, count);
+    for (int64_t i = 0; i < block.rows; i++) {
+        double *row = ep_dense_row(block, i);
+        for (int64_t j = 0; j < block.columns; j++)
+            row[j] *= random;
+        for (int64_t a = 0; a < count; a++)
+            row[a % block.columns] +=
+                squared[a] > 0 ? ep_dense_row(start, i)[a] / sqrt(squared[a]) : 0;
+    }
+}
+
 static int lanczos_start(lanczos *self, ep_dense start, ep_error *err) {
     ep_pool *pool = &self->pool;
     int64_t block = self->block;
@@ -52,6 +73,8 @@ static int lanczos_start(lanczos *self, ep_dense start, ep_error *err) {
     self->basis.drawn = block;
     if (self->how.warm)
         ep_dense_copy(start, ep_dense_columns(first, 0, start.columns));
+    else if (self->how.start.columns > 0)
+        fold_start(self, first);
     return ep_basis_append(&self->basis, first, block, err);
 }
 

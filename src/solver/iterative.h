@@ -8,7 +8,8 @@ typedef struct {
     double tolerance;
     ep_precision precision;
     int64_t strict; /* as in ep_solver_settings */
-    bool warm;      /* start from the vectors as they are */
+    ep_dense start; /* as for ep_solve */
+    bool warm;      /* instead, go on from the vectors as they are */
 } ep_iteration;
 
 /* Collective. Fills the vectors with the leading eigenvectors, as far as the recurrence's own

@@ -1,49 +1,58 @@
-/* A symmetric sample-side matrix, known by its products. It is either
- *
- *     packed: R Z Z' R - P E P
- *
- * for a view Z whose weighted mean is zero, the roots R of weights that sum to 1, an optional
- * diagonal E, and the projection P away from those roots; or a dense matrix. */
+/* A symmetric sample-side matrix, known by a table of functions. A kind of operator is a struct
+ * that begins with an ep_operator: see covariance.h and stored.h. */
 #ifndef EVENPCA_SOLVER_OPERATOR_H
 #define EVENPCA_SOLVER_OPERATOR_H
 
-#include "matrix/view.h"
+#include "evenpca/grid.h"
+#include "kernel/kernel.h"
 
-/* All borrowed. Arrays are on the sample side. */
+/* A product with x and, for an operator that has markers, the steps on the way. */
 typedef struct {
-    const ep_grid *grid;
-    int64_t size, rows; /* samples on all ranks, and on this one */
-    const int64_t *key; /* a number for each row that does not depend on the grid; NULL if dense */
-
-    ep_view view;
-    const double *root, *diagonal;
-
-    ep_dense whole;    /* the dense matrix, the same on every rank */
-    int64_t first_row; /* this rank's rows of it follow one another */
-} ep_operator;
-
-/* Shares the rows of the matrix among the process rows. */
-ep_operator ep_operator_dense(const ep_grid *grid, ep_dense whole);
-
-static inline bool ep_operator_is_packed(const ep_operator *op) {
-    return op->view.matrix;
-}
-
-/* A product with x, and for a packed operator the steps on the way. */
-typedef struct {
-    ep_dense image; /* Z' R x, on the marker side; only work space unless it is kept */
+    ep_dense image; /* on the marker side; only work space unless it is kept */
     bool keeps_image;
-    ep_dense scores; /* Z Z' R x */
+    ep_dense scores; /* the image, taken back to the samples */
     ep_dense result;
-    double *sums;
+    double *work;
 } ep_product;
 
-/* Room for up to `width` columns. */
-ep_product ep_product_new(const ep_operator *op, int64_t width, ep_pool *pool);
+typedef struct ep_operator ep_operator;
+struct ep_symmetric;
+
+/* All collective, but for `new_product` and `place`. */
+typedef struct {
+    /* Room for up to `width` columns. */
+    ep_product (*new_product)(const ep_operator *op, int64_t width, ep_pool *pool);
+    /* The product's matrices are as wide as x. */
+    int (*apply)(const ep_operator *op, ep_precision precision, ep_dense x, ep_product *product,
+                 ep_error *err);
+    /* Adds this rank's part of x'Ax to h, given the product with its image. */
+    void (*project)(const ep_operator *op, ep_dense x, const ep_product *product, ep_dense h);
+    /* The place in a distributed matrix of this rank's i-th sample or marker. */
+    int64_t (*place)(const ep_operator *op, const struct ep_symmetric *matrix, int64_t i);
+    /* Fills that matrix's lower triangle. */
+    int (*form)(const ep_operator *op, struct ep_symmetric *matrix, ep_error *err);
+    /* For A = B B': y = B x. May be NULL unless the operator has `either_side`. */
+    int (*from_markers)(const ep_operator *op, ep_dense x, ep_dense y, ep_error *err);
+} ep_operator_table;
+
+struct ep_operator {
+    const ep_operator_table *table;
+    const ep_grid *grid;
+    int64_t size, rows;       /* samples on all ranks, and on this one */
+    int64_t markers, columns; /* likewise; 0 if products are exact and pass through no markers */
+    bool either_side;         /* it is B B', so that B'B has its eigenvalues */
+    /* A number for each row that does not depend on the grid: key[i], or else first_row + i. */
+    const int64_t *key;
+    int64_t first_row;
+};
+
+static inline ep_product ep_product_new(const ep_operator *op, int64_t width, ep_pool *pool) {
+    return op->table->new_product(op, width, pool);
+}
+
 /* Collective. Leaves the product's matrices as wide as x. */
 EP_CHECKED int ep_operator_apply(const ep_operator *op, ep_precision precision, ep_dense x,
                                  ep_product *product, ep_error *err);
-
 /* Collective. c = a' b over all samples. c is contiguous. */
 void ep_operator_dot(const ep_operator *op, ep_dense a, ep_dense b, ep_dense c);
 /* Fills x with random numbers that depend on the rows' keys and on `first`, the number of x's

@@ -14,22 +14,6 @@
 static const double RECURRENCE_SHARE = 0.7, ROUNDING_SHARE = 0.6, CHECK_SHARE = 0.01;
 static const ep_precision LOOSEST_CHECK = 1e-6;
 
-/* Sets h to U'AU, as the images' products less the diagonal's part. Rounding enters that squared,
- * so a null axis shows as one at any precision. */
-static void project(const ep_operator *op, ep_dense u, const ep_product *product, ep_dense h) {
-    bool packed = ep_operator_is_packed(op);
-    if (packed && op->grid->my_row == 0)
-        ep_dense_multiply(1, ep_dense_t(product->image), product->image, 0, h);
-    for (int64_t i = 0; op->grid->my_column == 0 && (op->diagonal || !packed) && i < u.rows; i++)
-        for (int64_t a = 0; a < u.columns; a++) {
-            double rest = ep_dense_row(product->result, i)[a] -
-                          (packed ? op->root[i] * ep_dense_row(product->scores, i)[a] : 0);
-            for (int64_t b = 0; b < u.columns; b++)
-                ep_dense_row(h, a)[b] += rest * ep_dense_row(u, i)[b];
-        }
-    ep_comm_sum(&op->grid->all, h.at, h.rows * h.columns);
-}
-
 static void measure_residuals(ep_eigen *eigen, const ep_operator *op, ep_dense result) {
     memset(eigen->residuals, 0, eigen->count * sizeof *eigen->residuals);
     for (int64_t i = 0; op->grid->my_column == 0 && i < op->rows; i++)
@@ -56,7 +40,8 @@ static int check(ep_eigen *eigen, const ep_operator *op, ep_precision precision,
         ep_operator_apply(op, precision, eigen->vectors, &product, err))
         return 1;
     eigen->products += axes;
-    project(op, eigen->vectors, &product, turn);
+    op->table->project(op, eigen->vectors, &product, turn);
+    ep_comm_sum(&op->grid->all, turn.at, axes * axes);
     if (ep_shared_eigen(op->grid, turn, eigen->values, err))
         return 1;
     ep_dense turned[] = {eigen->vectors, product.image, product.scores, product.result};
@@ -69,6 +54,7 @@ static int check(ep_eigen *eigen, const ep_operator *op, ep_precision precision,
     eigen->image = ep_dense_columns(product.image, 0, eigen->count);
     eigen->scores = ep_dense_columns(product.scores, 0, eigen->count);
     ep_release(&eigen->pool, product.result.at);
+    ep_release(&eigen->pool, product.work);
     return 0;
 }
 
@@ -82,12 +68,13 @@ static int64_t first_unsettled(const ep_eigen *eigen, const ep_solver_settings *
 }
 
 /* If the check fails, goes on from there with finer products, and last with the finest. */
-static int iterate(ep_eigen *eigen, const ep_operator *op, const ep_solver_settings *settings,
-                   ep_error *err) {
+static int iterate(ep_eigen *eigen, const ep_operator *op, ep_dense start,
+                   const ep_solver_settings *settings, ep_error *err) {
     double tolerance = settings->tolerance;
-    bool rounds = ep_operator_is_packed(op);
+    bool rounds = op->markers > 0;
     ep_iteration how = {RECURRENCE_SHARE * tolerance,
-                        rounds ? ROUNDING_SHARE * tolerance : EP_DOUBLE, settings->strict, false};
+                        rounds ? ROUNDING_SHARE * tolerance : EP_DOUBLE, settings->strict, start,
+                        false};
     for (;; how.warm = true) {
         ep_precision checking = fmin(CHECK_SHARE * how.precision, LOOSEST_CHECK);
         if (ep_iterative_solve(op, how, eigen->vectors, &eigen->products, err) ||
@@ -101,12 +88,12 @@ static int iterate(ep_eigen *eigen, const ep_operator *op, const ep_solver_setti
     }
 }
 
-int ep_solve(ep_eigen *eigen, const ep_operator *op, int64_t axes,
+int ep_solve(ep_eigen *eigen, const ep_operator *op, int64_t axes, ep_dense start,
              const ep_solver_settings *settings, ep_error *err) {
     ep_problem problem = {.samples = op->size,
-                          .markers = ep_operator_is_packed(op) ? op->view.matrix->markers : 0,
+                          .markers = op->markers,
                           .axes = ep_min(axes, op->size),
-                          .diagonal = op->diagonal,
+                          .diagonal = !op->either_side,
                           .grid_rows = op->grid->rows,
                           .grid_columns = op->grid->columns};
     if (problem.markers > 0)
@@ -122,7 +109,7 @@ int ep_solve(ep_eigen *eigen, const ep_operator *op, int64_t axes,
     if (eigen->choice.solver == EP_SOLVER_EXACT
             ? ep_exact_solve(op, eigen->choice.marker_side, eigen->vectors, err) ||
                   check(eigen, op, EP_DOUBLE, err)
-            : iterate(eigen, op, settings, err))
+            : iterate(eigen, op, start, settings, err))
         return 1;
     eigen->vectors.columns = eigen->count;
     int64_t axis = first_unsettled(eigen, settings);

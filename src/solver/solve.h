@@ -15,8 +15,9 @@ typedef struct {
     ep_pool pool;
 } ep_eigen;
 
-/* Collective. Every residual is within the tolerance, or it fails. */
-EP_CHECKED int ep_solve(ep_eigen *eigen, const ep_operator *op, int64_t axes,
+/* Collective. Every residual is within the tolerance, or it fails. The columns of `start`, on the
+ * sample side, roughly span the answer and save products; there may be none. */
+EP_CHECKED int ep_solve(ep_eigen *eigen, const ep_operator *op, int64_t axes, ep_dense start,
                         const ep_solver_settings *settings, ep_error *err);
 void ep_eigen_free(ep_eigen *eigen);
 

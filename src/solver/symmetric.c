@@ -55,19 +55,11 @@ static ep_dense new_local(const ep_symmetric *symmetric, ep_pool *pool) {
     return ep_dense_columns(ep_dense_new(pool, columns, ep_max(1, rows)), 0, rows);
 }
 
-int64_t ep_symmetric_place(const ep_symmetric *symmetric, const ep_operator *op, int64_t i) {
-    if (!ep_operator_is_packed(op))
-        return op->first_row + i;
-    return symmetric->marker_side
-               ? ep_cycle_global(symmetric->across, symmetric->grid->my_column, i)
-               : ep_cycle_global(symmetric->down, symmetric->grid->my_row, i);
-}
-
 int ep_symmetric_init(ep_symmetric *symmetric, const ep_operator *op, bool marker_side,
                       ep_error *err) {
     const ep_grid *grid = op->grid;
-    int64_t total = marker_side ? op->view.matrix->markers : op->size;
-    int64_t mine = marker_side ? op->view.matrix->columns : op->rows;
+    int64_t total = marker_side ? op->markers : op->size;
+    int64_t mine = marker_side ? op->columns : op->rows;
     int64_t block = LARGEST_BLOCK;
     while (block > 4 && block * ep_max(grid->rows, grid->columns) > total)
         block /= 2;
@@ -75,7 +67,7 @@ int ep_symmetric_init(ep_symmetric *symmetric, const ep_operator *op, bool marke
                                 .marker_side = marker_side,
                                 .down = {block, grid->rows},
                                 .across = {block, grid->columns}};
-    int64_t order = mine > 0 ? ep_symmetric_place(symmetric, op, mine - 1) + 1 : 0;
+    int64_t order = mine > 0 ? op->table->place(op, symmetric, mine - 1) + 1 : 0;
     ep_comm_reduce(&grid->all, &order, 1, MPI_INT64_T, MPI_MAX);
     if (ep_symmetric_work((double)order, grid->rows, grid->columns) > INT_MAX)
         return ep_fail(err,
@@ -94,13 +86,14 @@ void ep_symmetric_free(ep_symmetric *symmetric) {
 
 /* Each rank expands `width` of its own markers at a time, or of its own samples on the marker side.
  * The order of a sum is free, so side by side those make one block-cyclic panel. */
-int ep_symmetric_add_covariance(ep_symmetric *symmetric, const ep_operator *op, ep_error *err) {
+int ep_symmetric_add_products(ep_symmetric *symmetric, const ep_view *view, const double *factor,
+                              ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
     const ep_grid *grid = symmetric->grid;
     bool turned = symmetric->marker_side;
     int64_t parts = turned ? grid->rows : grid->columns, block = symmetric->down.block;
     int64_t width = ep_ceil_div(ep_symmetric_panel(symmetric->order), parts * EP_STRIP) * EP_STRIP;
-    int64_t longest = turned ? op->rows : op->view.matrix->columns;
+    int64_t longest = turned ? view->row_count : view->matrix->columns;
     ep_comm_reduce(&grid->all, &longest, 1, MPI_INT64_T, MPI_MAX);
     ep_dense panel = turned ? ep_dense_new(&scratch, symmetric->local.rows, width)
                             : ep_dense_new(&scratch, width, symmetric->local.stride);
@@ -114,7 +107,7 @@ int ep_symmetric_add_covariance(ep_symmetric *symmetric, const ep_operator *op, 
         describe(symmetric, descriptor, symmetric->order, depth, block, width, panel.stride);
     for (int64_t first = 0; first < longest; first += width) {
         int failed =
-            ep_view_expand(&op->view, turned ? 0 : first, turned ? first : 0, op->root, panel, err);
+            ep_view_expand(view, turned ? 0 : first, turned ? first : 0, factor, panel, err);
         if (ep_comm_agree(&grid->all, failed, err))
             return 1;
         pdsyrk_("L", turned ? "T" : "N", &symmetric->order, &depth, &(double){1}, panel.at, &one,

@@ -3,12 +3,13 @@
 #define EVENPCA_SOLVER_SYMMETRIC_H
 
 #include "base/scalapack.h"
+#include "matrix/view.h"
 #include "solver/operator.h"
 
 /* After filters, ranks hold unequal numbers of samples or markers. Rather than move them, each
  * rank's items take that rank's first places in a block-cyclic order, and the other places are
  * rows and columns of zeros, which only add eigenvalues of zero. */
-typedef struct {
+typedef struct ep_symmetric {
     const ep_grid *grid;
     bool marker_side;
     int order;
@@ -22,13 +23,19 @@ typedef struct {
 EP_CHECKED int ep_symmetric_init(ep_symmetric *symmetric, const ep_operator *op, bool marker_side,
                                  ep_error *err);
 void ep_symmetric_free(ep_symmetric *symmetric);
-/* The place of this rank's i-th sample or marker. */
-int64_t ep_symmetric_place(const ep_symmetric *symmetric, const ep_operator *op, int64_t i);
+/* The places of this rank's i-th row and j-th column. */
+static inline int64_t ep_symmetric_row(const ep_symmetric *symmetric, int64_t i) {
+    return ep_cycle_global(symmetric->down, symmetric->grid->my_row, i);
+}
 
-/* Collective. Adds R Z Z' R, or on the marker side Z' R R Z, to the lower triangle by PBLAS. */
-EP_CHECKED int ep_symmetric_add_covariance(ep_symmetric *symmetric, const ep_operator *op,
-                                           ep_error *err);
+static inline int64_t ep_symmetric_column(const ep_symmetric *symmetric, int64_t j) {
+    return ep_cycle_global(symmetric->across, symmetric->grid->my_column, j);
+}
 
+/* Collective. Adds F Z Z' F, or on the marker side Z' F F Z, to the lower triangle by PBLAS. F has
+ * a factor for each of the view's rows. */
+EP_CHECKED int ep_symmetric_add_products(ep_symmetric *symmetric, const ep_view *view,
+                                         const double *factor, ep_error *err);
 /* Collective. Destroys the matrix. Gives every rank the largest eigenvalues, and their vectors as
  * the columns of `top`, which starts zeroed and has a row for each place. */
 EP_CHECKED int ep_symmetric_eigen(ep_symmetric *symmetric, double *values, ep_dense top,

@@ -1,7 +1,9 @@
 #include "solver/teams.h"
 
 #include "base/dense.h"
+#include "solver/covariance.h"
 #include "solver/solve.h"
+#include "solver/stored.h"
 
 #include <math.h>
 #include <string.h>
@@ -33,7 +35,7 @@ void ep_teams_free(ep_teams *teams) {
 
 static int solve(ep_teams *teams, const ep_operator *op, ep_error *err) {
     EP_CLEANUP(ep_eigen_free) ep_eigen eigen = {0};
-    if (ep_solve(&eigen, op, teams->settings.axes, &teams->settings.solver, err))
+    if (ep_solve(&eigen, op, teams->settings.axes, (ep_dense){0}, &teams->settings.solver, err))
         return 1;
     ep_dense solution = teams->solution, vectors = ep_dense_rows(solution, 1, op->size);
     memset(solution.at, 0, solution.rows * solution.columns * sizeof *solution.at);
@@ -52,21 +54,22 @@ static int solve_shared(ep_teams *teams, const int64_t *samples, ep_error *err) 
         ep_pool_check(&scratch, err) || ep_gram_covariance(&teams->gram, samples, covariance, err);
     if (ep_comm_agree(&teams->grid.all, failed, err))
         return 1;
-    ep_operator op = ep_operator_dense(&teams->grid, covariance);
-    return solve(teams, &op, err);
+    ep_stored stored = ep_stored_of(&teams->grid, covariance);
+    return solve(teams, &stored.op, err);
 }
 
-static int centre_values(const ep_view *copy, double *centred, ep_error *err) {
+static int centre_values(const ep_view *copy, ep_values *centred, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
-    int64_t *counts;
-    if (ep_view_count_codes(copy, &scratch, &counts, err))
+    ep_moments *moments;
+    if (ep_view_moments(copy, &scratch, &moments, err))
         return 1;
-    for (int64_t at = 0; at < copy->matrix->columns * EP_CODES; at += EP_CODES) {
-        double mean = 0;
-        for (int code = 0; code < EP_CODES; code++)
-            mean += (double)counts[at + code] / (double)copy->row_count * copy->values[at + code];
-        for (int code = 0; code < EP_CODES; code++)
-            centred[at + code] = copy->values[at + code] - mean;
+    double people = (double)copy->row_count;
+    for (int64_t j = 0; j < copy->matrix->columns; j++) {
+        ep_values x = copy->values[j];
+        double mean = (moments[j].called * x.zero + moments[j].sum * (x.one - x.zero) +
+                       (people - moments[j].called) * x.missing) /
+                      people;
+        centred[j] = (ep_values){x.two - mean, x.missing - mean, x.one - mean, x.zero - mean};
     }
     return 0;
 }
@@ -74,22 +77,18 @@ static int centre_values(const ep_view *copy, double *centred, ep_error *err) {
 static int solve_copy(ep_teams *teams, const int64_t *samples, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
     ep_matrix *matrix = &teams->subset.matrix;
-    ep_view copy = {matrix, matrix->every_row, matrix->rows, teams->subset.values};
-    double *centred = ep_view_new_values(matrix, &scratch);
+    ep_view copy = ep_view_all(matrix, teams->subset.values);
+    ep_values *centred = ep_view_new_values(matrix, &scratch);
     double *root = ep_alloc(&scratch, matrix->rows, sizeof *root);
-    if (ep_comm_check(&teams->grid.all, &scratch, err) || ep_view_list_missing(&copy, err) ||
-        centre_values(&copy, centred, err))
+    if (ep_comm_check(&teams->grid.all, &scratch, err) ||
+        ep_view_list_missing(&copy, &scratch, err) || centre_values(&copy, centred, err))
         return 1;
     for (int64_t i = 0; i < matrix->rows; i++)
         root[i] = 1 / sqrt((double)matrix->rows);
     copy.values = centred;
-    ep_operator op = {.grid = &teams->grid,
-                      .size = matrix->rows,
-                      .rows = matrix->rows,
-                      .key = samples,
-                      .view = copy,
-                      .root = root};
-    return solve(teams, &op, err);
+    ep_covariance covariance =
+        ep_covariance_of(copy, matrix->rows, samples, (ep_row_terms){.root = root});
+    return solve(teams, &covariance.op, err);
 }
 
 int ep_teams_solve(ep_teams *teams, const int64_t *samples, int active, ep_error *err) {

@@ -10,7 +10,9 @@ enum { AXES = 10, TURNS = 20, TURN_CLOCKS = CLOCKS_PER_SEC / 3 };
 static const ep_precision PRECISION = 6e-5;
 
 typedef struct {
-    ep_cohort cohort;
+    ep_dataset dataset;
+    ep_target target;
+    ep_cleaning cleaning;
     ep_mixture mixture;
     ep_dense x;
     ep_product product;
@@ -18,7 +20,7 @@ typedef struct {
 } trial;
 
 static int step(trial *self, ep_error *err) {
-    return ep_operator_apply(&self->mixture.op, PRECISION, self->x, &self->product, err);
+    return ep_operator_apply(&self->mixture.covariance.op, PRECISION, self->x, &self->product, err);
 }
 
 /* Ends with a step, which pays for the first touch of the buffers. */
@@ -26,17 +28,20 @@ static int prepare(trial *self, const char *const *path, const ep_comm *world, e
     ep_resources resources = {.threads = 1, .scratch = "."};
     ep_resources_claim(&resources, world);
     ep_mixture *mixture = &self->mixture;
-    if (ep_cohort_open(&self->cohort, &(ep_cohort_settings){.input = {path, 1}}, &resources, world,
-                       err) ||
-        ep_plan_load(&self->cohort, &(ep_pca_settings){.axes = AXES}, NULL, err) ||
-        ep_mixture_init(mixture, &self->cohort, NULL, err) ||
-        ep_view_list_missing(&mixture->op.view, err))
+    ep_cleaning *cleaning = &self->cleaning;
+    ep_request request = {&self->target, &(ep_cleaning_settings){0},
+                          &(ep_pca_settings){.axes = AXES}, NULL};
+    if (ep_dataset_open(&self->dataset, &(ep_dataset_settings){.input = {path, 1}}, &resources,
+                        world, err) ||
+        ep_target_open(&self->target, &self->dataset, &(ep_target_settings){0}, err) ||
+        ep_plan_load(&self->dataset, cleaning, &request, err) ||
+        ep_mixture_init(mixture, &cleaning->panel, &cleaning->scaling, &cleaning->weights, err))
         return 1;
-    self->x = ep_dense_new(&mixture->pool, self->cohort.rows, ep_iterative_block(AXES));
-    self->product = ep_product_new(&mixture->op, self->x.columns, &mixture->pool);
+    self->x = ep_dense_new(&mixture->pool, cleaning->panel.rows, ep_iterative_block(AXES));
+    self->product = ep_product_new(&mixture->covariance.op, self->x.columns, &mixture->pool);
     if (ep_pool_check(&mixture->pool, err))
         return 1;
-    ep_operator_randomise(&mixture->op, 0, self->x);
+    ep_operator_randomise(&mixture->covariance.op, 0, self->x);
     return step(self, err);
 }
 

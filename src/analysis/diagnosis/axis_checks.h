@@ -3,7 +3,7 @@
 #ifndef EVENPCA_ANALYSIS_DIAGNOSIS_AXIS_CHECKS_H
 #define EVENPCA_ANALYSIS_DIAGNOSIS_AXIS_CHECKS_H
 
-#include "analysis/cohort/genome.h"
+#include "analysis/dataset/genome.h"
 #include "evenpca/diagnosis.h"
 
 enum { EP_LOADED_AXES = 5 };
@@ -11,7 +11,8 @@ enum { EP_LOADED_AXES = 5 };
 /* A fit under examination. The arrays are rank 0's. */
 typedef struct {
     ep_diagnosis *diagnosis;
-    const ep_cohort *cohort;
+    const ep_cleaning *cleaning;
+    const ep_panel *panel;
     const ep_fit *fit;
     const char *name;
     int64_t first; /* this fit's first finding */

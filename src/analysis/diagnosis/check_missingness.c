@@ -49,11 +49,11 @@ static split split_in_two(double *values, int64_t count) {
 }
 
 static double correlation(const ep_axis_checks *self, bool of_size) {
-    const ep_cohort *cohort = self->cohort;
+    const ep_panel *panel = self->panel;
     double mean_x = 0, mean_y = 0, xx = 0, xy = 0, yy = 0;
-    for (int64_t i = 0; i < cohort->member_count; i++) {
+    for (int64_t i = 0; i < panel->member_count; i++) {
         double x = of_size ? fabs(self->score[i]) : self->score[i];
-        double y = cohort->missing[self->sample[i]], dx = x - mean_x, dy = y - mean_y;
+        double y = self->cleaning->missing[self->sample[i]], dx = x - mean_x, dy = y - mean_y;
         mean_x += dx / (double)(i + 1);
         mean_y += dy / (double)(i + 1);
         xx += dx * (x - mean_x);
@@ -65,21 +65,21 @@ static double correlation(const ep_axis_checks *self, bool of_size) {
 
 static int describe(ep_axis_checks *self, ep_finding *finding, split members, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
-    const ep_cohort *cohort = self->cohort;
-    double *missing = ep_alloc(&scratch, cohort->marker_count, sizeof *missing);
+    const ep_panel *panel = self->panel;
+    double *missing = ep_alloc(&scratch, panel->marker_count, sizeof *missing);
     if (ep_pool_check(&scratch, err))
         return 1;
-    memcpy(missing, self->missing.at, cohort->marker_count * sizeof *missing);
-    split markers = split_in_two(missing, cohort->marker_count);
+    memcpy(missing, self->missing.at, panel->marker_count * sizeof *missing);
+    split markers = split_in_two(missing, panel->marker_count);
     if (markers.explained >= TWO_CLASSES && markers.high_part <= MOST_MARKERS_LOST)
         finding->geno = markers.limit;
     /* --mind comes before --geno, and would see other shares than these. */
-    if (cohort->marker_fates[EP_FAILED_GENO] == 0)
+    if (panel->selection.marker_fates[EP_FAILED_GENO] == 0)
         finding->mind = members.limit;
     finding->missing = members.high;
     finding->missing_elsewhere = members.low;
-    for (int64_t i = 0; i < cohort->member_count; i++)
-        if (cohort->missing[self->sample[i]] > members.limit &&
+    for (int64_t i = 0; i < panel->member_count; i++)
+        if (self->cleaning->missing[self->sample[i]] > members.limit &&
             ep_axis_flag_sample(self, finding, self->sample[i], err))
             return 1;
     return 0;
@@ -87,7 +87,7 @@ static int describe(ep_axis_checks *self, ep_finding *finding, split members, ep
 
 int ep_check_missingness(ep_axis_checks *self, bool *found, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
-    int64_t count = self->cohort->member_count;
+    int64_t count = self->panel->member_count;
     if (self->fit->axis[self->axis].eigenvalue <= self->fit->noise_edge)
         return 0;
     double of_size = correlation(self, true), moved = fmax(fabs(correlation(self, false)), of_size);
@@ -98,7 +98,7 @@ int ep_check_missingness(ep_axis_checks *self, bool *found, ep_error *err) {
     if (ep_pool_check(&scratch, err))
         return 1;
     for (int64_t i = 0; i < count; i++)
-        missing[i] = self->cohort->missing[self->sample[i]];
+        missing[i] = self->cleaning->missing[self->sample[i]];
     split members = split_in_two(missing, count);
     *found = members.high - members.low >= (moved < least ? LEAST_SHRINKAGE : LEAST_CONTRAST);
     ep_finding *finding = ep_axis_finding(self, EP_FOUND_MISSINGNESS);

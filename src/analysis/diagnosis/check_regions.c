@@ -52,10 +52,10 @@ static stretch heaviest(const float *load, const ep_locus *loci, int64_t first, 
 
 static int flag(ep_axis_checks *self, stretch region, double share, int64_t chromosome_first,
                 int64_t chromosome_end, ep_error *err) {
-    const ep_cohort *cohort = self->cohort;
+    const ep_panel *panel = self->panel;
     const ep_locus *loci = self->loci;
     int32_t chromosome =
-        cohort->markers.chromosome[cohort->used_marker[loci[chromosome_first].index]];
+        panel->dataset->markers.chromosome[panel->used_marker[loci[chromosome_first].index]];
     int64_t first = loci[region.first].position, last = loci[region.end - 1].position;
     ep_finding *finding = NULL;
     for (int64_t i = self->first; !finding && i < self->diagnosis->count; i++) {

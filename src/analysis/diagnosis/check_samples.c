@@ -20,7 +20,7 @@ typedef struct {
 /* The members with the largest shares, largest first, down to `least`. */
 static contributors find_contributors(const ep_axis_checks *self, double least) {
     contributors list = {0};
-    for (int64_t i = 0; i < self->cohort->member_count; i++) {
+    for (int64_t i = 0; i < self->panel->member_count; i++) {
         if (!(self->share[i] >= least))
             continue;
         int64_t place = list.count;
@@ -40,7 +40,7 @@ static contributors find_contributors(const ep_axis_checks *self, double least) 
  * than the share that is missing. */
 static bool pull_together(const ep_axis_checks *self, const contributors *list, ep_dense kinship,
                           int64_t a, int64_t b) {
-    const double *missing = self->cohort->missing;
+    const double *missing = self->cleaning->missing;
     double bias = (missing[list->sample[a]] + missing[list->sample[b]]) / 2;
     return ep_dense_row(kinship, a)[b] > fmin(EP_SECOND_DEGREE + bias, EP_DUPLICATES) &&
            self->score[list->member[a]] * self->score[list->member[b]] > 0;
@@ -82,16 +82,17 @@ static int judge_relatives(ep_axis_checks *self, const contributors *list, ep_de
 
 int ep_check_relatives(ep_axis_checks *self, bool *found, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
-    const ep_cohort *cohort = self->cohort;
-    const ep_comm *all = &cohort->grid.all;
+    const ep_panel *panel = self->panel;
+    const ep_comm *all = &panel->grid->all;
     contributors list = {0};
     if (all->rank == 0 && self->fit->axis[self->axis].effective_samples <= FEW_PEOPLE)
-        list = find_contributors(self, 1 / (double)cohort->member_count);
+        list = find_contributors(self, 1 / (double)panel->member_count);
     ep_comm_bcast(all, &list, sizeof list);
     if (list.count < 2)
         return 0;
     ep_dense kinship = ep_dense_new(&scratch, list.count, list.count);
-    return ep_comm_check(all, &scratch, err) || ep_kinship(cohort, list.sample, kinship, err) ||
+    return ep_comm_check(all, &scratch, err) ||
+           ep_kinship_among(panel, self->fit->scaling, list.sample, kinship, err) ||
            ep_comm_agree(all, all->rank == 0 && judge_relatives(self, &list, kinship, found, err),
                          err);
 }
@@ -106,11 +107,10 @@ static int closest_first(const void *left, const void *right) {
 
 /* Who goes first: the one with more relatives left, then with more missing calls, then the later.
  */
-static bool goes_before(const ep_cohort *cohort, const int64_t *relatives, int64_t a, int64_t b) {
+static bool goes_before(const double *missing, const int64_t *relatives, int64_t a, int64_t b) {
     if (relatives[a] != relatives[b])
         return relatives[a] > relatives[b];
-    return cohort->missing[a] != cohort->missing[b] ? cohort->missing[a] > cohort->missing[b]
-                                                    : a > b;
+    return missing[a] != missing[b] ? missing[a] > missing[b] : a > b;
 }
 
 int ep_settle_relatives(ep_axis_checks *self, ep_error *err) {
@@ -118,7 +118,7 @@ int ep_settle_relatives(ep_axis_checks *self, ep_error *err) {
     ep_finding *finding = ep_axis_finding(self, EP_FOUND_RELATIVES);
     if (!finding)
         return 0;
-    int64_t *relatives = ep_alloc(&scratch, self->cohort->sample_count, sizeof *relatives);
+    int64_t *relatives = ep_alloc(&scratch, self->panel->dataset->sample_count, sizeof *relatives);
     if (ep_pool_check(&scratch, err))
         return 1;
     ep_relation *relation = finding->relation;
@@ -134,7 +134,8 @@ int ep_settle_relatives(ep_axis_checks *self, ep_error *err) {
     for (;;) {
         int64_t next = relation->sample[0];
         for (int64_t i = 0; i < 2 * count; i++)
-            if (goes_before(self->cohort, relatives, relation[i / 2].sample[i % 2], next))
+            if (goes_before(self->cleaning->missing, relatives, relation[i / 2].sample[i % 2],
+                            next))
                 next = relation[i / 2].sample[i % 2];
         if (relatives[next] <= 0)
             return 0;
@@ -151,7 +152,7 @@ int ep_check_outliers(ep_axis_checks *self, bool *found, ep_error *err) {
     if (axis->effective_samples >= HANDFUL || axis->eigenvalue <= self->fit->noise_edge)
         return 0;
     contributors list = find_contributors(self, LEAST_OUTLIER_SHARE);
-    *found = list.count > 0 && list.count * MEMBERS_PER_OUTLIER <= self->cohort->member_count;
+    *found = list.count > 0 && list.count * MEMBERS_PER_OUTLIER <= self->panel->member_count;
     if (!*found)
         return 0;
     double share = 0;

@@ -49,18 +49,18 @@ int ep_axis_flag_sample(ep_axis_checks *self, ep_finding *finding, int64_t sampl
 
 /* Rank 0. */
 static int start_checks(ep_axis_checks *self, ep_pool *pool, ep_error *err) {
-    const ep_cohort *cohort = self->cohort;
-    self->sample = ep_alloc(pool, cohort->member_count, sizeof *self->sample);
-    self->score = ep_alloc(pool, cohort->member_count, sizeof *self->score);
-    self->share = ep_alloc(pool, cohort->member_count, sizeof *self->share);
-    self->loads = ep_alloc(pool, EP_LOADED_AXES * cohort->marker_count, sizeof *self->loads);
+    const ep_panel *panel = self->panel;
+    self->sample = ep_alloc(pool, panel->member_count, sizeof *self->sample);
+    self->score = ep_alloc(pool, panel->member_count, sizeof *self->score);
+    self->share = ep_alloc(pool, panel->member_count, sizeof *self->share);
+    self->loads = ep_alloc(pool, EP_LOADED_AXES * panel->marker_count, sizeof *self->loads);
     if (ep_pool_check(pool, err))
         return 1;
-    for (int64_t i = 0, member = 0; i < cohort->sample_count; i++)
-        if (cohort->standing[i] == EP_MEMBER)
+    for (int64_t i = 0, member = 0; i < panel->dataset->sample_count; i++)
+        if (panel->selection.standing[i] == EP_MEMBER)
             self->sample[member++] = i;
-    return ep_genome_order(&cohort->markers, cohort->settings.input.species, cohort->used_marker,
-                           cohort->marker_count, pool, &self->loci, err);
+    return ep_genome_order(&panel->dataset->markers, panel->dataset->settings.input.species,
+                           panel->used_marker, panel->marker_count, pool, &self->loci, err);
 }
 
 /* Rank 0. A member's part in the mix is its weight times such a score. */
@@ -77,7 +77,7 @@ static void turn_to_axis(ep_axis_checks *self, ep_dense mix, const double *weigh
 /* Collective. The order matters: calls missing from a stretch of markers also look like a region,
  * and a pair of duplicates like outliers. */
 static int examine_axis(ep_axis_checks *self, ep_error *err) {
-    const ep_grid *grid = &self->cohort->grid;
+    const ep_grid *grid = self->panel->grid;
     bool found = false;
     if (ep_check_relatives(self, &found, err))
         return 1;
@@ -87,24 +87,28 @@ static int examine_axis(ep_axis_checks *self, ep_error *err) {
     return ep_comm_agree(&grid->all, failed, err);
 }
 
-int ep_diagnose(ep_diagnosis *diagnosis, const ep_cohort *cohort, const ep_fit *fit,
+int ep_diagnose(ep_diagnosis *diagnosis, const ep_cleaning *cleaning, const ep_fit *fit,
                 const char *name, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
-    const ep_grid *grid = &cohort->grid;
+    const ep_panel *panel = fit->panel;
+    const ep_grid *grid = panel->grid;
     bool root = ep_grid_is_root(grid);
     ep_stage stage = ep_log_stage(grid->log, EP_STAGE_DIAGNOSE);
     ep_axis_checks self = {.diagnosis = diagnosis,
-                           .cohort = cohort,
+                           .cleaning = cleaning,
+                           .panel = panel,
                            .fit = fit,
                            .name = name,
                            .first = diagnosis->count};
-    ep_dense mix, weight;
-    if (ep_cohort_collect_members(cohort, fit->mix, &scratch, &mix, err) ||
-        ep_cohort_collect_members(cohort, ep_dense_of(fit->weight, cohort->rows, 1), &scratch,
-                                  &weight, err) ||
-        ep_cohort_collect_markers(cohort, fit->loadings, &scratch, &self.loadings, err) ||
-        ep_cohort_collect_markers(cohort, ep_dense_of(cohort->marker_missing, cohort->columns, 1),
-                                  &scratch, &self.missing, err) ||
+    ep_dense mix, weight, missing = ep_dense_new(&scratch, panel->columns, 1);
+    for (int64_t j = 0; missing.at && j < panel->columns; j++)
+        missing.at[j] = ep_marker_missing(fit->scaling, j);
+    if (ep_comm_check(&grid->all, &scratch, err) ||
+        ep_panel_gather_members(panel, fit->mix, &scratch, &mix, err) ||
+        ep_panel_gather_members(panel, ep_dense_of(fit->weight, panel->rows, 1), &scratch, &weight,
+                                err) ||
+        ep_panel_gather_markers(panel, fit->loadings, &scratch, &self.loadings, err) ||
+        ep_panel_gather_markers(panel, missing, &scratch, &self.missing, err) ||
         ep_comm_agree(&grid->all, root && start_checks(&self, &scratch, err), err))
         return 1;
     for (; self.axis < fit->axes; self.axis++) {

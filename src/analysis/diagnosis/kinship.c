@@ -17,37 +17,37 @@ static const uint64_t LOW_BITS = 0x5555555555555555;
 
 /* Here a line is a sample, and its places are this rank's markers. */
 typedef struct {
-    const ep_cohort *cohort;
+    const ep_panel *panel;
     int64_t count;
     ep_plane_lines lines;
     ep_pool pool;
-} panel;
+} sample_lines;
 
 typedef struct {
     int64_t called, distance, heterozygous[2]; /* over the markers called in both */
 } pair_counts;
 
-static void panel_free(panel *self) {
+static void sample_lines_free(sample_lines *self) {
     ep_pool_free(&self->pool);
 }
 
 /* Both bits of each of the strip's columns that is read. */
-static uint64_t read_columns(const ep_cohort *cohort, int64_t strip) {
-    int64_t every = ep_ceil_div(cohort->marker_count, MARKERS_READ), first = strip * EP_STRIP;
+static uint64_t read_columns(const ep_panel *panel, int64_t strip) {
+    int64_t every = ep_ceil_div(panel->marker_count, MARKERS_READ), first = strip * EP_STRIP;
     uint64_t mask = 0;
-    for (int64_t j = first; j < ep_min(first + EP_STRIP, cohort->columns); j++)
-        mask |= (uint64_t)(cohort->used[j] / RUN % every == 0 ? 3 : 0) << 2 * (j - first);
+    for (int64_t j = first; j < ep_min(first + EP_STRIP, panel->columns); j++)
+        mask |= (uint64_t)(panel->used[j] / RUN % every == 0 ? 3 : 0) << 2 * (j - first);
     return mask;
 }
 
 /* Sets `width` words for each sample that this rank holds. Columns not read become missing. */
-static int copy_words(const ep_cohort *cohort, const int64_t *row, int64_t count, int64_t width,
+static int copy_words(const ep_panel *panel, const int64_t *row, int64_t count, int64_t width,
                       uint64_t *words, ep_error *err) {
     for (int64_t at = 0, strip = 0; at < width; strip++) {
-        bool past = strip >= ep_strips(cohort->columns);
-        uint64_t mask = past ? 0 : read_columns(cohort, strip);
+        bool past = strip >= ep_strips(panel->columns);
+        uint64_t mask = past ? 0 : read_columns(panel, strip);
         const uint64_t *source = NULL;
-        if (mask && ep_store_read(&cohort->matrix->store, strip, 1, &source, err))
+        if (mask && ep_matrix_read_calls(panel->matrix, strip, &source, err))
             return 1;
         for (int64_t i = 0; i < count && (mask || past); i++)
             if (row[i] >= 0)
@@ -57,28 +57,28 @@ static int copy_words(const ep_cohort *cohort, const int64_t *row, int64_t count
     return 0;
 }
 
-static int gather(panel *self, const int64_t *sample, ep_error *err) {
-    const ep_cohort *cohort = self->cohort;
-    ep_cycle cycle = {cohort->matrix->block, cohort->grid.rows};
+static int gather(sample_lines *self, const int64_t *sample, ep_error *err) {
+    const ep_panel *panel = self->panel;
+    ep_cycle cycle = {panel->matrix->block, panel->grid->rows};
     int64_t strips = 0;
-    for (int64_t strip = 0; strip < ep_strips(cohort->columns); strip++)
-        strips += read_columns(cohort, strip) != 0;
+    for (int64_t strip = 0; strip < ep_strips(panel->columns); strip++)
+        strips += read_columns(panel, strip) != 0;
     self->lines.blocks = ep_ceil_div(strips * EP_STRIP, EP_BLOCK_BITS);
     int64_t plane = self->lines.blocks * EP_BLOCK_WORDS;
     self->lines.words = ep_alloc(
         &self->pool, (self->count + EP_LINE_BATCH) * EP_LINE_PLANES * plane, sizeof(uint64_t));
     uint64_t *words = ep_alloc(&self->pool, self->count * 2 * plane, sizeof *words);
     int64_t *row = ep_alloc(&self->pool, self->count, sizeof *row);
-    if (ep_comm_check(&cohort->grid.all, &self->pool, err))
+    if (ep_comm_check(&panel->grid->all, &self->pool, err))
         return 1;
     for (int64_t i = 0; i < self->count; i++)
-        row[i] = ep_cycle_owner(cycle, sample[i]) == cohort->grid.my_row
+        row[i] = ep_cycle_owner(cycle, sample[i]) == panel->grid->my_row
                      ? ep_cycle_local(cycle, sample[i])
                      : -1;
-    if (ep_comm_agree(&cohort->grid.all,
-                      copy_words(cohort, row, self->count, 2 * plane, words, err), err))
+    if (ep_comm_agree(&panel->grid->all, copy_words(panel, row, self->count, 2 * plane, words, err),
+                      err))
         return 1;
-    ep_comm_reduce(&cohort->grid.column, words, self->count * 2 * plane, MPI_UINT64_T, MPI_BOR);
+    ep_comm_reduce(&panel->grid->column, words, self->count * 2 * plane, MPI_UINT64_T, MPI_BOR);
     for (int64_t i = 0; i < self->count; i++) {
         /* Two words of codes make one of low bits and one of high bits. */
         uint64_t *low = words + i * 2 * plane, *high = low + plane;
@@ -99,9 +99,9 @@ static int64_t count_set(ep_plane_lines lines, int64_t line, int plane) {
     return count;
 }
 
-static void count_pairs(const panel *self, int64_t *ones, int64_t *missing, uint32_t *distances,
-                        pair_counts *pairs) {
-    const ep_kernel *kernel = &self->cohort->matrix->kernel;
+static void count_pairs(const sample_lines *self, int64_t *ones, int64_t *missing,
+                        uint32_t *distances, pair_counts *pairs) {
+    const ep_kernel *kernel = &self->panel->matrix->kernel;
     for (int64_t i = 0; i < self->count; i++) {
         ones[i] = count_set(self->lines, i, EP_ONES);
         missing[i] = count_set(self->lines, i, EP_MISSING);
@@ -121,12 +121,12 @@ static void count_pairs(const panel *self, int64_t *ones, int64_t *missing, uint
 }
 
 /* Collective. The mean squared difference between two unrelated members at one marker. */
-static double distance_of_strangers(const ep_cohort *cohort) {
+static double distance_of_strangers(const ep_panel *panel, const ep_scaling *scaling) {
     double sum = 0;
-    for (int64_t j = 0; j < cohort->columns; j++)
-        sum += cohort->mean[j] * (2 - cohort->mean[j]);
-    ep_comm_sum(&cohort->grid.row, &sum, 1);
-    return sum / (double)cohort->marker_count;
+    for (int64_t j = 0; j < panel->columns; j++)
+        sum += scaling->mean[j] * (2 - scaling->mean[j]);
+    ep_comm_sum(&panel->grid->row, &sum, 1);
+    return sum / (double)panel->marker_count;
 }
 
 static double estimate(const pair_counts *pair, double strangers) {
@@ -137,9 +137,10 @@ static double estimate(const pair_counts *pair, double strangers) {
     return fabs(value) * sqrt(fewer) < LEAST_EVIDENCE ? 0 : value;
 }
 
-int ep_kinship(const ep_cohort *cohort, const int64_t *sample, ep_dense kinship, ep_error *err) {
+int ep_kinship_among(const ep_panel *panel, const ep_scaling *scaling, const int64_t *sample,
+                     ep_dense kinship, ep_error *err) {
     int64_t count = kinship.rows;
-    EP_CLEANUP(panel_free) panel self = {.cohort = cohort, .count = count};
+    EP_CLEANUP(sample_lines_free) sample_lines self = {.panel = panel, .count = count};
     int64_t *ones = ep_alloc(&self.pool, count, sizeof *ones);
     int64_t *missing = ep_alloc(&self.pool, count, sizeof *missing);
     uint32_t *distances =
@@ -148,10 +149,10 @@ int ep_kinship(const ep_cohort *cohort, const int64_t *sample, ep_dense kinship,
     if (gather(&self, sample, err))
         return 1;
     count_pairs(&self, ones, missing, distances, pairs);
-    ep_comm_reduce(&cohort->grid.row, pairs,
+    ep_comm_reduce(&panel->grid->row, pairs,
                    count * count * (int64_t)(sizeof *pairs / sizeof(int64_t)), MPI_INT64_T,
                    MPI_SUM);
-    double strangers = distance_of_strangers(cohort);
+    double strangers = distance_of_strangers(panel, scaling);
     for (int64_t a = 0; a < count; a++)
         for (int64_t b = a + 1; b < count; b++)
             ep_dense_row(kinship, a)[b] = estimate(pairs + a * count + b, strangers);

@@ -3,11 +3,11 @@
 #ifndef EVENPCA_ANALYSIS_DIAGNOSIS_KINSHIP_H
 #define EVENPCA_ANALYSIS_DIAGNOSIS_KINSHIP_H
 
-#include "evenpca/cohort.h"
+#include "evenpca/scaling.h"
 
 /* Collective. `sample` is the same on every rank. Fills the square `kinship` above its diagonal,
  * with 0 for a pair that has too few calls to tell its value from 0. */
-EP_CHECKED int ep_kinship(const ep_cohort *cohort, const int64_t *sample, ep_dense kinship,
-                          ep_error *err);
+EP_CHECKED int ep_kinship_among(const ep_panel *panel, const ep_scaling *scaling,
+                                const int64_t *sample, ep_dense kinship, ep_error *err);
 
 #endif

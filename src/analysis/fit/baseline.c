@@ -1,7 +1,8 @@
 #include "analysis/fit/baseline.h"
 
-#include "analysis/cohort/markers.h"
 #include "analysis/fit/edge.h"
+#include "analysis/fit/fit.h"
+#include "analysis/fit/start.h"
 #include "base/dense.h"
 #include "base/sizes.h"
 
@@ -24,7 +25,7 @@ int64_t ep_baseline_axes(int64_t members, int64_t axes) {
  * when the share is nearly all. */
 static void length_beyond(const ep_baseline *baseline, int64_t axes, double *squared) {
     const ep_eigen *eigen = &baseline->eigen;
-    double n = (double)baseline->mixture.op.size;
+    double n = (double)baseline->mixture.covariance.op.size;
     double most = n * eigen->values[ep_max(0, axes - 1)];
     for (int64_t i = 0; i < eigen->vectors.rows; i++) {
         double rest = baseline->mixture.squared[i], left = 1 - 1 / n;
@@ -55,25 +56,25 @@ static void remove_axes(const ep_operator *op, ep_dense axes, ep_dense overlap, 
  */
 static int count_effective_markers(ep_baseline *baseline, int64_t axes, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
-    const ep_operator *op = &baseline->mixture.op;
-    const ep_cohort *cohort = baseline->mixture.cohort;
+    const ep_operator *op = &baseline->mixture.covariance.op;
+    const ep_panel *panel = baseline->mixture.panel;
     int64_t count = op->size < 1000 ? 24 : 6; /* a longer probe averages more by itself */
     ep_dense leading = ep_dense_columns(baseline->eigen.vectors, 0, axes);
     ep_dense probes = ep_dense_new(&scratch, op->rows, count);
-    ep_dense image = ep_dense_new(&scratch, cohort->columns, count);
+    ep_dense image = ep_dense_new(&scratch, panel->columns, count);
     ep_dense overlap = ep_dense_new(&scratch, axes, count);
-    double *sign = ep_alloc(&scratch, cohort->columns, sizeof *sign);
+    double *sign = ep_alloc(&scratch, panel->columns, sizeof *sign);
     if (ep_comm_check(&op->grid->all, &scratch, err))
         return 1;
-    int64_t parts = ep_min(GENOME_PARTS, cohort->marker_count);
-    for (int64_t j = 0; j < cohort->columns; j++)
-        sign[j] = cohort->used[j] * parts / cohort->marker_count % 2 ? -1 : 1;
+    int64_t parts = ep_min(GENOME_PARTS, panel->marker_count);
+    for (int64_t j = 0; j < panel->columns; j++)
+        sign[j] = panel->used[j] * parts / panel->marker_count % 2 ? -1 : 1;
     ep_operator_randomise(op, -count, probes);
     remove_axes(op, leading, overlap, probes);
-    if (ep_view_to_markers(&op->view, PROBE_PRECISION, probes, image, err))
+    if (ep_view_to_markers(&baseline->mixture.covariance.view, PROBE_PRECISION, probes, image, err))
         return 1;
     ep_dense_scale_rows(sign, image, image);
-    if (ep_view_to_samples(&op->view, PROBE_PRECISION, image, probes, err))
+    if (ep_view_to_samples(&baseline->mixture.covariance.view, PROBE_PRECISION, image, probes, err))
         return 1;
     remove_axes(op, leading, overlap, probes);
 
@@ -82,7 +83,7 @@ static int count_effective_markers(ep_baseline *baseline, int64_t axes, ep_error
         squares += pow(probes.at[i] / (double)op->size, 2) / ((double)count * probe_variance);
     ep_comm_sum(&op->grid->column, &squares, 1);
     double markers = pow(trace_beyond(baseline, axes), 2) / squares;
-    baseline->effective_markers = fmax(1, fmin(markers, (double)cohort->marker_count));
+    baseline->effective_markers = fmax(1, fmin(markers, (double)panel->marker_count));
     return 0;
 }
 
@@ -90,7 +91,7 @@ static int count_effective_markers(ep_baseline *baseline, int64_t axes, ep_error
  * the first number of axes whose last one passes the edge of what is left. */
 static int find_edge(ep_baseline *baseline, int64_t most, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
-    const ep_operator *op = &baseline->mixture.op;
+    const ep_operator *op = &baseline->mixture.covariance.op;
     double *variance = ep_alloc(&scratch, op->rows, sizeof *variance);
     if (ep_comm_check(&op->grid->all, &scratch, err))
         return 1;
@@ -98,9 +99,8 @@ static int find_edge(ep_baseline *baseline, int64_t most, ep_error *err) {
         length_beyond(baseline, axes, baseline->scatter);
         ep_dense_scale_rows(baseline->mixture.weight, ep_dense_of(baseline->scatter, op->rows, 1),
                             ep_dense_of(variance, op->rows, 1));
-        double markers =
-            fmin(baseline->effective_markers, (double)(op->view.matrix->markers - axes));
-        baseline->edge = ep_noise_edge(op, variance, markers);
+        double markers = fmin(baseline->effective_markers, (double)(op->markers - axes));
+        baseline->edge = ep_noise_edge(&baseline->mixture.covariance, variance, markers);
         if (axes == 0 || baseline->eigen.values[axes - 1] > baseline->edge) {
             baseline->effective_markers = markers;
             return 0;
@@ -110,37 +110,50 @@ static int find_edge(ep_baseline *baseline, int64_t most, ep_error *err) {
 
 /* An error in these axes enters own noise, and through it a weighted fit's eigenvalues, in the
  * first order. It enters their own eigenvalues only squared. The first grows with the heaviest
- * weight, whatever the cohort's size, and passes 1e-6 at about a weight of 1/250. */
-static ep_solver_settings fit_for_weights(const ep_cohort *cohort, ep_solver_settings settings) {
+ * weight, whatever the panel's size, and passes 1e-6 at about a weight of 1/250. */
+static ep_solver_settings fit_for_weights(const ep_panel *panel, const ep_weights *weights,
+                                          ep_solver_settings settings) {
     double heaviest = 0;
-    for (int64_t i = 0; cohort->weight && i < cohort->sample_count; i++)
-        heaviest = fmax(heaviest, cohort->weight[i]);
+    for (int64_t i = 0; i < panel->dataset->sample_count; i++)
+        heaviest = fmax(heaviest, weights->of_sample[i]);
     double finer = fmax(1, fmin(pow(250 * heaviest, 2), 25));
-    if (!ep_weights_are_even(cohort, cohort->weight))
+    if (!weights->even)
         settings.tolerance = fmax(settings.tolerance / finer, fmin(settings.tolerance, 1e-8));
     return settings;
 }
 
-int ep_baseline_find(ep_baseline *baseline, const ep_cohort *cohort, int64_t axes,
-                     const ep_solver_settings *settings, ep_error *err) {
+/* Collective. */
+static int solve(ep_baseline *baseline, const ep_start *start, int64_t axes,
+                 const ep_solver_settings *solver, ep_error *err) {
+    EP_SCOPED ep_pool scratch = {0};
+    const ep_panel *panel = baseline->mixture.panel;
+    ep_dense vectors = ep_start_vectors(&baseline->mixture, start ? start->scores : (ep_dense){0},
+                                        panel->row, &scratch);
+    return ep_comm_check(&panel->grid->all, &scratch, err) ||
+           ep_solve(&baseline->eigen, &baseline->mixture.covariance.op,
+                    ep_baseline_axes(panel->member_count, axes), vectors, solver, err);
+}
+
+int ep_baseline_find(ep_baseline *baseline, const ep_panel *panel, const ep_scaling *scaling,
+                     const ep_weights *target, const ep_start *start,
+                     const ep_pca_settings *settings, ep_error *err) {
     *baseline = (ep_baseline){0};
-    ep_view members = ep_cohort_view(cohort, NULL);
-    ep_solver_settings solver = fit_for_weights(cohort, *settings);
-    ep_log_stage(cohort->grid.log, EP_STAGE_SOLVE);
-    baseline->own_noise = ep_alloc(&baseline->pool, cohort->rows, sizeof(double));
-    baseline->scatter = ep_alloc(&baseline->pool, cohort->rows, sizeof(double));
-    if (ep_comm_check(&cohort->grid.all, &baseline->pool, err) ||
-        ep_view_list_missing(&members, err) ||
-        ep_mixture_init(&baseline->mixture, cohort, NULL, err) ||
-        ep_solve(&baseline->eigen, &baseline->mixture.op,
-                 ep_baseline_axes(cohort->member_count, axes), &solver, err))
+    ep_solver_settings solver =
+        fit_for_weights(panel, target, ep_fit_solver_settings(panel, settings));
+    ep_log_stage(panel->grid->log, EP_STAGE_SOLVE);
+    baseline->own_noise = ep_alloc(&baseline->pool, panel->rows, sizeof(double));
+    baseline->scatter = ep_alloc(&baseline->pool, panel->rows, sizeof(double));
+    if (ep_comm_check(&panel->grid->all, &baseline->pool, err) ||
+        ep_weights_make(&baseline->weights, &panel->selection, NULL, err) ||
+        ep_mixture_init(&baseline->mixture, panel, scaling, &baseline->weights, err) ||
+        solve(baseline, start, settings->axes, &solver, err))
         return 1;
-    ep_log_stage(cohort->grid.log, EP_STAGE_AXES);
+    ep_log_stage(panel->grid->log, EP_STAGE_AXES);
     baseline->trace = ep_mixture_trace(&baseline->mixture, NULL);
-    int64_t leading = ep_min(leading_axes(cohort->member_count), baseline->eigen.count);
+    int64_t leading = ep_min(leading_axes(panel->member_count), baseline->eigen.count);
     length_beyond(baseline, leading, baseline->own_noise);
     /* In a small panel, most markers must be left to measure the noise with. */
-    leading = ep_min(leading, ep_max(1, cohort->marker_count / 4));
+    leading = ep_min(leading, ep_max(1, panel->marker_count / 4));
     /* If those axes hold everything, the last of them is the only measure of the noise. */
     if (leading > 0 && trace_beyond(baseline, leading) < 1e-6 * baseline->trace)
         leading--;
@@ -150,5 +163,6 @@ int ep_baseline_find(ep_baseline *baseline, const ep_cohort *cohort, int64_t axe
 void ep_baseline_free(ep_baseline *baseline) {
     ep_eigen_free(&baseline->eigen);
     ep_mixture_free(&baseline->mixture);
+    ep_weights_free(&baseline->weights);
     ep_pool_free(&baseline->pool);
 }

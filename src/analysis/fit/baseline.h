@@ -1,12 +1,14 @@
-/* The as-sampled analysis that every mixture of a cohort rests on: it measures each member's own
+/* The as-sampled analysis that every mixture of a panel rests on: it measures each member's own
  * noise, and how far noise alone could reach. */
 #ifndef EVENPCA_ANALYSIS_FIT_BASELINE_H
 #define EVENPCA_ANALYSIS_FIT_BASELINE_H
 
 #include "analysis/fit/mixture.h"
+#include "evenpca/pca.h"
 #include "solver/solve.h"
 
 typedef struct {
+    ep_weights weights;
     ep_mixture mixture;
     ep_eigen eigen; /* at least the axes that own noise is measured beyond */
     double trace;
@@ -17,9 +19,12 @@ typedef struct {
     ep_pool pool;
 } ep_baseline;
 
-/* Collective. */
-EP_CHECKED int ep_baseline_find(ep_baseline *baseline, const ep_cohort *cohort, int64_t axes,
-                                const ep_solver_settings *settings, ep_error *err);
+/* Collective. It is as exact as a fit under the `target` weights needs. `start` may be NULL. The
+ * baseline must not move. */
+EP_CHECKED int ep_baseline_find(ep_baseline *baseline, const ep_panel *panel,
+                                const ep_scaling *scaling, const ep_weights *target,
+                                const ep_start *start, const ep_pca_settings *settings,
+                                ep_error *err);
 void ep_baseline_free(ep_baseline *baseline);
 
 /* How many axes it solves for, when the caller wants that many. */

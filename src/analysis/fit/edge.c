@@ -10,7 +10,7 @@ static const double TRACY_WIDOM_999 = 3.27;
 enum { HALVINGS = 16, MOST_NEWTON_STEPS = 50 };
 
 typedef struct {
-    const ep_operator *op;
+    const ep_covariance *covariance;
     const double *variance;
     double markers;
 } noise;
@@ -21,12 +21,13 @@ typedef struct {
 } moments;
 
 static double pole(const noise *self, int64_t i, double a) {
-    return self->variance[i] * a - (self->op->diagonal ? self->op->diagonal[i] : 0);
+    return self->variance[i] * a -
+           (self->covariance->terms.diagonal ? self->covariance->terms.diagonal[i] : 0);
 }
 
 static moments moments_at(const noise *self, double a, double x) {
     double sums[4] = {0};
-    for (int64_t i = 0; i < self->op->rows; i++) {
+    for (int64_t i = 0; i < self->covariance->op.rows; i++) {
         double g = self->variance[i] > 0 ? 1 / (x - pole(self, i, a)) : 0;
         double tg = self->variance[i] * g;
         sums[0] += tg;
@@ -34,7 +35,7 @@ static moments moments_at(const noise *self, double a, double x) {
         sums[2] += tg * tg;
         sums[3] += tg * tg * tg;
     }
-    ep_comm_sum(&self->op->grid->column, sums, 4);
+    ep_comm_sum(&self->covariance->op.grid->column, sums, 4);
     double m = self->markers;
     return (moments){sums[0] / m, sums[1] / m, sums[2] / m, sums[3] / m};
 }
@@ -43,10 +44,10 @@ static moments moments_at(const noise *self, double a, double x) {
  * alone would reach it. */
 static double solve_for_x(const noise *self, double a, moments *at) {
     double wanted = 1 - 1 / a, x = -INFINITY;
-    for (int64_t i = 0; i < self->op->rows; i++)
+    for (int64_t i = 0; i < self->covariance->op.rows; i++)
         if (self->variance[i] > 0)
             x = fmax(x, pole(self, i, a) + self->variance[i] / (self->markers * wanted));
-    ep_comm_reduce(&self->op->grid->column, &x, 1, MPI_DOUBLE, MPI_MAX);
+    ep_comm_reduce(&self->covariance->op.grid->column, &x, 1, MPI_DOUBLE, MPI_MAX);
     for (int step = 0; step < MOST_NEWTON_STEPS; step++) {
         *at = moments_at(self, a, x);
         if (!(at->first > wanted * (1 + 1e-7)))
@@ -56,8 +57,8 @@ static double solve_for_x(const noise *self, double a, moments *at) {
     return x;
 }
 
-double ep_noise_edge(const ep_operator *op, const double *variance, double markers) {
-    noise self = {op, variance, markers};
+double ep_noise_edge(const ep_covariance *covariance, const double *variance, double markers) {
+    noise self = {covariance, variance, markers};
     moments at;
     double low = log(1e-5), high = log(1e5), a, x;
     for (int i = 0; i < HALVINGS; i++) {
@@ -71,6 +72,6 @@ double ep_noise_edge(const ep_operator *op, const double *variance, double marke
     double curvature = 2 * (at.third + 1 / (a * a * a)) / at.slope;
     double spread = pow(markers * at.slope * sqrt(2 / curvature), -2.0 / 3);
     double edge = isfinite(x) ? x + TRACY_WIDOM_999 * spread : 0;
-    ep_comm_bcast(&op->grid->all, &edge, sizeof edge);
+    ep_comm_bcast(&covariance->op.grid->all, &edge, sizeof edge);
     return edge;
 }

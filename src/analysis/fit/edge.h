@@ -2,11 +2,11 @@
 #ifndef EVENPCA_ANALYSIS_FIT_EDGE_H
 #define EVENPCA_ANALYSIS_FIT_EDGE_H
 
-#include "solver/operator.h"
+#include "solver/covariance.h"
 
 /* Collective. For an operator whose rows are independent, with these expected entries on its
  * diagonal before its own diagonal is taken off, over that many independent markers. Noise passes
  * it about once in a thousand times. */
-double ep_noise_edge(const ep_operator *op, const double *variance, double markers);
+double ep_noise_edge(const ep_covariance *covariance, const double *variance, double markers);
 
 #endif

@@ -5,8 +5,13 @@
 #include "analysis/fit/baseline.h"
 #include "evenpca/pca.h"
 
-/* Leaves the solver the memory that the cohort does not hold. */
-ep_solver_settings ep_fit_solver_settings(const ep_cohort *cohort, const ep_pca_settings *settings);
+/* Leaves the solver the memory that the calls do not take. */
+ep_solver_settings ep_fit_solver_settings(const ep_panel *panel, const ep_pca_settings *settings);
+
+/* What `noise` takes off the diagonal of the mixture's covariance, and the variances that noise
+ * puts there. Both are on the sample side. */
+void ep_noise_diagonal(const ep_baseline *baseline, const ep_mixture *mixture, ep_noise noise,
+                       double *diagonal, double *variance);
 
 /* The mixture may be the baseline's own. Noise is left alone when there are no more markers than
  * the mixture has people. */
@@ -14,7 +19,6 @@ EP_CHECKED int ep_fit_mixture(ep_fit *fit, const ep_baseline *baseline, const ep
                               const ep_pca_settings *settings, ep_error *err);
 
 /* Refuses a target's fit without an axis, and notes where it differs from what was asked for. */
-EP_CHECKED int ep_fit_review(const ep_fit *fit, const ep_cohort *cohort,
-                             const ep_pca_settings *settings, ep_error *err);
+EP_CHECKED int ep_fit_review(const ep_fit *fit, const ep_pca_settings *settings, ep_error *err);
 
 #endif

@@ -2,32 +2,46 @@
 #ifndef EVENPCA_ANALYSIS_FIT_MIXTURE_H
 #define EVENPCA_ANALYSIS_FIT_MIXTURE_H
 
-#include "evenpca/cohort.h"
-#include "solver/operator.h"
+#include "evenpca/scaling.h"
+#include "evenpca/weights.h"
+#include "solver/covariance.h"
 
 typedef struct {
-    const ep_cohort *cohort;
-    bool even;       /* all weights are equal, as sampled */
-    double people;   /* 1 / sum of squared weights */
-    double *weight;  /* sample side */
-    double *squared; /* sample side: |z - centre|^2 */
-    double *centre;  /* marker side */
-    ep_operator op;  /* the weighted covariance on the sample side, without a diagonal */
+    /* Borrowed. */
+    const ep_panel *panel;
+    const ep_scaling *scaling;
+    const ep_weights *weights;
+
+    double *weight;           /* sample side */
+    double *squared;          /* sample side: |z - centre|^2 */
+    double *centre;           /* marker side */
+    ep_covariance covariance; /* without a diagonal */
     ep_pool pool;
 } ep_mixture;
 
-/* Per input sample, as cohort->weight. NULL stands for equal weights. */
-bool ep_weights_are_even(const ep_cohort *cohort, const double *weight);
 /* Collective. */
-EP_CHECKED int ep_mixture_init(ep_mixture *mixture, const ep_cohort *cohort, const double *weight,
-                               ep_error *err);
+EP_CHECKED int ep_mixture_init(ep_mixture *mixture, const ep_panel *panel,
+                               const ep_scaling *scaling, const ep_weights *weights, ep_error *err);
 void ep_mixture_free(ep_mixture *mixture);
-/* Collective. The trace of the operator if it had this diagonal, which may be NULL. */
+
+/* Collective. The trace of the covariance if it had this diagonal, which may be NULL. */
 double ep_mixture_trace(const ep_mixture *mixture, const double *diagonal);
 
 /* With no more markers than people, own noise makes no axis of its own and is left alone. */
 static inline bool ep_mixture_has_few_markers(const ep_mixture *mixture) {
-    return (double)mixture->cohort->marker_count <= mixture->people * (1 + 1e-12);
+    return (double)mixture->panel->marker_count <= mixture->weights->people * (1 + 1e-12);
+}
+
+/* The members' rows, with these values. */
+static inline ep_view ep_panel_view(const ep_panel *panel, const ep_values *values) {
+    ep_view view = *panel->members;
+    view.values = values;
+    return view;
+}
+
+/* z - centre at one marker, where z is 0 for a missing call. */
+static inline ep_values ep_scaled_values(const ep_scaling *scaling, int64_t column, double centre) {
+    return ep_values_line(scaling->mean[column], 1 / scaling->scale[column], -centre, -centre);
 }
 
 #endif

@@ -1,6 +1,7 @@
 #include "analysis/fit/axes.h"
 #include "analysis/fit/edge.h"
 #include "analysis/fit/fit.h"
+#include "analysis/fit/start.h"
 #include "base/sizes.h"
 
 #include <math.h>
@@ -9,19 +10,19 @@
 /* An axis that rests on fewer people is about them, not about a population. */
 static const double LEAST_EFFECTIVE_SAMPLES = 5;
 
-ep_solver_settings ep_fit_solver_settings(const ep_cohort *cohort,
-                                          const ep_pca_settings *settings) {
-    int64_t held = ep_store_resident_bytes(&cohort->matrix->store);
-    ep_comm_reduce(&cohort->grid.all, &held, 1, MPI_INT64_T, MPI_MAX);
+ep_solver_settings ep_fit_solver_settings(const ep_panel *panel, const ep_pca_settings *settings) {
+    int64_t held = ep_store_resident_bytes(&panel->matrix->store);
+    ep_comm_reduce(&panel->grid->all, &held, 1, MPI_INT64_T, MPI_MAX);
     return (ep_solver_settings){.solver = settings->solver,
                                 .tolerance = settings->tolerance,
-                                .memory = ep_max(0, cohort->resources.memory - held),
-                                .threads = cohort->resources.threads};
+                                .memory = ep_max(0, panel->dataset->resources.memory - held),
+                                .threads = panel->dataset->resources.threads};
 }
 
 static ep_noise noise_to_apply(const ep_mixture *mixture, ep_noise asked) {
     bool few_markers = ep_mixture_has_few_markers(mixture);
-    return few_markers || (asked == EP_NOISE_EVEN && mixture->even) ? EP_NOISE_KEEP : asked;
+    return few_markers || (asked == EP_NOISE_EVEN && mixture->weights->even) ? EP_NOISE_KEEP
+                                                                             : asked;
 }
 
 static double *copy_of(const double *values, int64_t count, ep_pool *pool) {
@@ -31,27 +32,45 @@ static double *copy_of(const double *values, int64_t count, ep_pool *pool) {
 
 static int start_fit(ep_fit *fit, const ep_baseline *baseline, const ep_mixture *mixture,
                      ep_noise noise, ep_error *err) {
-    const ep_cohort *cohort = mixture->cohort;
-    *fit = (ep_fit){.effective_markers = baseline->effective_markers,
-                    .people = mixture->people,
-                    .weighted = !mixture->even,
+    const ep_panel *panel = mixture->panel;
+    *fit = (ep_fit){.panel = panel,
+                    .scaling = mixture->scaling,
+                    .weights = mixture->weights,
+                    .effective_markers = baseline->effective_markers,
+                    .people = mixture->weights->people,
+                    .weighted = !mixture->weights->even,
                     .noise = noise_to_apply(mixture, noise),
                     .products = baseline->eigen.products};
-    fit->weight = copy_of(mixture->weight, cohort->rows, &fit->pool);
-    fit->own_noise = copy_of(baseline->own_noise, cohort->rows, &fit->pool);
-    fit->centre = copy_of(mixture->centre, cohort->columns, &fit->pool);
-    for (int64_t i = 0; i < cohort->rows; i++)
-        fit->radius = fmax(fit->radius, sqrt(mixture->squared[i]));
-    ep_comm_reduce(&cohort->grid.column, &fit->radius, 1, MPI_DOUBLE, MPI_MAX);
-    return ep_comm_check(&cohort->grid.all, &fit->pool, err);
+    fit->weight = copy_of(mixture->weight, panel->rows, &fit->pool);
+    fit->own_noise = copy_of(baseline->own_noise, panel->rows, &fit->pool);
+    fit->diagonal = ep_alloc(&fit->pool, panel->rows, sizeof *fit->diagonal);
+    fit->centre = copy_of(mixture->centre, panel->columns, &fit->pool);
+    for (int64_t i = 0; i < panel->rows; i++)
+        fit->radius = fmax(fit->radius, mixture->weight[i] > 0 ? sqrt(mixture->squared[i]) : 0);
+    ep_comm_reduce(&panel->grid->column, &fit->radius, 1, MPI_DOUBLE, MPI_MAX);
+    return ep_comm_check(&panel->grid->all, &fit->pool, err);
 }
 
 static void judge_axes(ep_fit *fit, const ep_eigen *sampled) {
+    double sum = 0;
     for (int64_t a = 0; a < fit->axes; a++) {
         ep_axis *axis = &fit->axis[a];
+        axis->proportion = axis->eigenvalue / fit->trace;
+        axis->cumulative = (sum += axis->eigenvalue) / fit->trace;
         axis->eigenvalue_sampled = a < sampled->count ? sampled->values[a] : NAN;
         axis->above_noise = axis->eigenvalue > fit->noise_edge &&
                             axis->effective_samples >= LEAST_EFFECTIVE_SAMPLES;
+    }
+}
+
+void ep_noise_diagonal(const ep_baseline *baseline, const ep_mixture *mixture, ep_noise noise,
+                       double *diagonal, double *variance) {
+    double kept = noise == EP_NOISE_EVEN ? 1 / (double)mixture->weights->count : 0;
+    for (int64_t i = 0; i < mixture->panel->rows; i++) {
+        double weight = mixture->weight[i];
+        diagonal[i] =
+            noise == EP_NOISE_KEEP || weight == 0 ? 0 : baseline->own_noise[i] * (weight - kept);
+        variance[i] = baseline->scatter[i] * weight;
     }
 }
 
@@ -59,62 +78,58 @@ int ep_fit_mixture(ep_fit *fit, const ep_baseline *baseline, const ep_mixture *m
                    const ep_pca_settings *settings, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
     EP_CLEANUP(ep_eigen_free) ep_eigen solved = {0};
-    const ep_cohort *cohort = mixture->cohort;
-    ep_operator op = mixture->op;
-    double *diagonal = ep_alloc(&scratch, op.rows, sizeof *diagonal);
-    double *variance = ep_alloc(&scratch, op.rows, sizeof *variance);
+    const ep_panel *panel = mixture->panel;
+    double *variance = ep_alloc(&scratch, panel->rows, sizeof *variance);
+    ep_dense start = ep_start_vectors(mixture, baseline->eigen.scores, NULL, &scratch);
     if (start_fit(fit, baseline, mixture, settings->noise, err) ||
-        ep_comm_check(&cohort->grid.all, &scratch, err))
+        ep_comm_check(&panel->grid->all, &scratch, err))
         return 1;
-    double weight_kept = fit->noise == EP_NOISE_EVEN ? 1 / (double)op.size : 0;
-    for (int64_t i = 0; i < op.rows; i++) {
-        diagonal[i] = baseline->own_noise[i] * (mixture->weight[i] - weight_kept);
-        variance[i] = baseline->scatter[i] * mixture->weight[i];
-    }
-    op.diagonal = fit->noise == EP_NOISE_KEEP ? NULL : diagonal;
-
-    bool as_sampled = mixture->even && !op.diagonal;
-    ep_solver_settings solver = ep_fit_solver_settings(cohort, settings);
-    ep_log_stage(cohort->grid.log, EP_STAGE_SOLVE);
-    if (!as_sampled && ep_solve(&solved, &op, settings->axes, &solver, err))
+    ep_noise_diagonal(baseline, mixture, fit->noise, fit->diagonal, variance);
+    const double *diagonal = fit->noise == EP_NOISE_KEEP ? NULL : fit->diagonal;
+    ep_covariance covariance = ep_covariance_with(&mixture->covariance, diagonal);
+    bool as_sampled = mixture->weights->even && !diagonal;
+    ep_solver_settings solver = ep_fit_solver_settings(panel, settings);
+    ep_log_stage(panel->grid->log, EP_STAGE_SOLVE);
+    if (!as_sampled && ep_solve(&solved, &covariance.op, settings->axes, start, &solver, err))
         return 1;
-    ep_log_stage(cohort->grid.log, EP_STAGE_AXES);
+    ep_log_stage(panel->grid->log, EP_STAGE_AXES);
     fit->products += solved.products;
-    fit->trace = ep_mixture_trace(mixture, op.diagonal);
-    fit->noise_edge =
-        as_sampled ? baseline->edge : ep_noise_edge(&op, variance, baseline->effective_markers);
+    fit->trace = ep_mixture_trace(mixture, diagonal);
+    fit->noise_edge = as_sampled
+                          ? baseline->edge
+                          : ep_noise_edge(&covariance, variance, baseline->effective_markers);
     if (ep_axes_build(fit, mixture, as_sampled ? &baseline->eigen : &solved, settings->axes, err))
         return 1;
     judge_axes(fit, &baseline->eigen);
     return 0;
 }
 
-int ep_fit_review(const ep_fit *fit, const ep_cohort *cohort, const ep_pca_settings *settings,
-                  ep_error *err) {
+int ep_fit_review(const ep_fit *fit, const ep_pca_settings *settings, ep_error *err) {
+    const ep_panel *panel = fit->panel;
     if (fit->axes == 0)
         return ep_fail(err, "%s: under this target the members have no axis with any variance",
-                       cohort->settings.input.paths[0]);
+                       panel->dataset->settings.input.paths[0]);
     if (fit->axes < settings->axes)
-        ep_log_note(cohort->grid.log, "The data have only %d of the %d axes that were asked for.",
+        ep_log_note(panel->grid->log, "The data have only %d of the %d axes that were asked for.",
                     (int)fit->axes, (int)settings->axes);
     if (fit->weighted && fit->noise != settings->noise)
-        ep_log_note(cohort->grid.log,
+        ep_log_note(panel->grid->log,
                     "Own noise was left as the weights give it (--noise keep), since there are no "
                     "more markers than the %.0f people that the weights amount to.",
                     fit->people);
     return 0;
 }
 
-int ep_pca(ep_fit *fit, const ep_cohort *cohort, const ep_pca_settings *settings, ep_error *err) {
+int ep_pca(ep_fit *fit, const ep_panel *panel, const ep_scaling *scaling, const ep_weights *weights,
+           const ep_start *start, const ep_pca_settings *settings, ep_error *err) {
     EP_CLEANUP(ep_baseline_free) ep_baseline baseline = {0};
     EP_CLEANUP(ep_mixture_free) ep_mixture target = {0};
-    ep_solver_settings solver = ep_fit_solver_settings(cohort, settings);
-    bool even = ep_weights_are_even(cohort, cohort->weight);
-    if (ep_baseline_find(&baseline, cohort, settings->axes, &solver, err) ||
-        (!even && ep_mixture_init(&target, cohort, cohort->weight, err)) ||
-        ep_fit_mixture(fit, &baseline, even ? &baseline.mixture : &target, settings, err))
+    if (ep_baseline_find(&baseline, panel, scaling, weights, start, settings, err) ||
+        (!weights->even && ep_mixture_init(&target, panel, scaling, weights, err)) ||
+        ep_fit_mixture(fit, &baseline, weights->even ? &baseline.mixture : &target, settings, err))
         return 1;
-    return ep_fit_review(fit, cohort, settings, err);
+    fit->weights = weights;
+    return ep_fit_review(fit, settings, err);
 }
 
 void ep_fit_free(ep_fit *fit) {

@@ -1,7 +1,6 @@
 #include "analysis/map/concordance.h"
 
 #include "base/sizes.h"
-#include "format/genotypes/reader.h"
 
 #include <math.h>
 #include <string.h>
@@ -22,16 +21,16 @@ static const double AS_BY_CHANCE = 0.4, INVERTED = 0.6;
 static const double STRANGE_RESIDUAL = 2.5;
 
 void ep_concordance_add_site(ep_concordance *concordance, const ep_model *model, ep_link link,
-                             const int64_t *counts) {
+                             ep_genotype_counts counts) {
     double *sum = concordance->sum;
-    double calls = (double)(counts[EP_CODE_ZERO] + counts[EP_CODE_ONE] + counts[EP_CODE_TWO]);
+    double calls = (double)(counts.zero + counts.one + counts.two);
     if (calls == 0)
         return;
-    double found = (double)(counts[EP_CODE_ONE] + 2 * counts[EP_CODE_TWO]) / (2 * calls);
+    double found = (double)(counts.one + 2 * counts.two) / (2 * calls);
     double usual = ep_model_row(model, link.marker)[EP_MODEL_MEAN] / 2.0;
     usual = link.swapped ? 1 - usual : usual;
     sum[EP_CONCORDANCE_CALLS] += calls;
-    sum[EP_CONCORDANCE_ZEROS] += (double)counts[EP_CODE_ZERO];
+    sum[EP_CONCORDANCE_ZEROS] += (double)counts.zero;
     sum[EP_CONCORDANCE_SITES]++;
     sum[EP_CONCORDANCE_UNCONFIRMED] += link.lone || link.disputed;
     sum[EP_CONCORDANCE_INVARIANT] += found == 0 || link.lone;

@@ -4,6 +4,7 @@
 #define EVENPCA_ANALYSIS_MAP_CONCORDANCE_H
 
 #include "analysis/map/harmonise.h"
+#include "matrix/view.h"
 
 enum {
     EP_CONCORDANCE_CALLS,
@@ -22,9 +23,9 @@ typedef struct {
     double residual; /* the mean square per call that the samples' positions leave */
 } ep_concordance;
 
-/* `counts` says how many of all the input's samples have each code at the site. */
+/* `counts` says how many of all the input's samples have each call at the site. */
 void ep_concordance_add_site(ep_concordance *concordance, const ep_model *model, ep_link link,
-                             const int64_t *counts);
+                             ep_genotype_counts counts);
 /* Rank 0. Fails if the positions cannot be believed. */
 EP_CHECKED int ep_concordance_check(const ep_concordance *concordance,
                                     const ep_projection *projection, ep_error *err);

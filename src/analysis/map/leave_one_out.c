@@ -1,6 +1,6 @@
 #include "analysis/map/leave_one_out.h"
 
-#include "analysis/cohort/markers.h"
+#include "analysis/fit/mixture.h"
 
 #include <math.h>
 
@@ -8,21 +8,18 @@
  * loadings. Less than this is not worth two more passes over the genotypes. */
 static const double LEAST_EFFECT = 0.01;
 
-static double calls_at(const ep_cohort *cohort, int64_t j) {
-    return round((double)cohort->member_count * (1 - cohort->marker_missing[j]));
-}
-
 /* Collective. Returns the number of axes up to the last on which the effect counts. */
-static int64_t find_effects(const ep_cohort *cohort, const ep_fit *fit, double *effect) {
-    for (int64_t j = 0; j < cohort->columns; j++) {
+static int64_t find_effects(const ep_fit *fit, double *effect) {
+    const ep_panel *panel = fit->panel;
+    for (int64_t j = 0; j < panel->columns; j++) {
         const double *loading = ep_dense_row(fit->loadings, j);
-        double mean = cohort->mean[j];
-        double rarity = 1 / (calls_at(cohort, j) * (mean < 1 ? mean : 2 - mean));
+        double mean = fit->scaling->mean[j];
+        double rarity = 1 / (fit->scaling->moments[j].called * (mean < 1 ? mean : 2 - mean));
         for (int64_t a = 0; a < fit->axes; a++)
             effect[a] += loading[a] * loading[a] * rarity;
     }
-    ep_comm_sum(&cohort->grid.row, effect, fit->axes);
-    ep_comm_bcast(&cohort->grid.all, effect, fit->axes * (int64_t)sizeof *effect);
+    ep_comm_sum(&panel->grid->row, effect, fit->axes);
+    ep_comm_bcast(&panel->grid->all, effect, fit->axes * (int64_t)sizeof *effect);
     int64_t axes = fit->axes;
     while (axes > 0 && effect[axes - 1] < LEAST_EFFECT)
         axes--;
@@ -31,11 +28,11 @@ static int64_t find_effects(const ep_cohort *cohort, const ep_fit *fit, double *
 
 /* A marker's squared divisor over what it would be without one member of this dosage, less 1. If
  * the others do not vary, they would drop the marker. */
-static double extra_weight(const ep_cohort *cohort, int64_t j, double dosage) {
-    double members = (double)cohort->member_count, calls = calls_at(cohort, j);
-    double squared = cohort->scale[j] * cohort->scale[j], away = dosage - cohort->mean[j];
-    double mean = cohort->mean[j] - away / (calls - 1);
-    double without = cohort->settings.scale == EP_SCALE_BINOMIAL
+static double extra_weight(const ep_scaling *scaling, int64_t j, double dosage) {
+    double members = (double)scaling->member_count, calls = scaling->moments[j].called;
+    double squared = scaling->scale[j] * scaling->scale[j], away = dosage - scaling->mean[j];
+    double mean = scaling->mean[j] - away / (calls - 1);
+    double without = scaling->rule == EP_SCALE_BINOMIAL
                          ? mean * (1 - mean / 2)
                          : (squared * (members - 1) - away * (dosage - mean)) / (members - 2);
     /* One differing call would give at least 1 / (2 members). */
@@ -43,47 +40,45 @@ static double extra_weight(const ep_cohort *cohort, int64_t j, double dosage) {
 }
 
 /* Sets x times its extra weight, and x squared times it. */
-static void fill_values(const ep_cohort *cohort, const ep_fit *fit, double *values,
-                        double *squares) {
-    static const int codes[] = {EP_CODE_ZERO, EP_CODE_ONE, EP_CODE_TWO};
-    ep_cohort_fill_values(cohort, fit->centre, values);
-    for (int64_t j = 0; j < cohort->columns; j++, values += EP_CODES, squares += EP_CODES) {
-        values[EP_CODE_MISSING] = 0;
-        for (int dosage = 0; dosage <= 2; dosage++) {
-            double x = values[codes[dosage]], extra = extra_weight(cohort, j, dosage);
-            values[codes[dosage]] = extra * x;
-            squares[codes[dosage]] = extra * x * x;
-        }
+static void fill_values(const ep_fit *fit, ep_values *values, ep_values *squares) {
+    const ep_scaling *scaling = fit->scaling;
+    for (int64_t j = 0; j < scaling->columns; j++) {
+        ep_values x = ep_scaled_values(scaling, j, fit->centre[j]);
+        ep_values y = values[j] = (ep_values){.zero = x.zero * extra_weight(scaling, j, 0),
+                                              .one = x.one * extra_weight(scaling, j, 1),
+                                              .two = x.two * extra_weight(scaling, j, 2)};
+        squares[j] =
+            (ep_values){.zero = x.zero * y.zero, .one = x.one * y.one, .two = x.two * y.two};
     }
 }
 
-int ep_leave_one_out_scale(const ep_cohort *cohort, const ep_fit *fit, ep_dense scores,
-                           ep_error *err) {
+int ep_leave_one_out_scale(const ep_fit *fit, ep_dense scores, ep_error *err) {
+    const ep_panel *panel = fit->panel;
     EP_SCOPED ep_pool scratch = {0};
-    if (cohort->settings.scale == EP_SCALE_NONE || cohort->member_count < 3)
+    if (fit->scaling->rule == EP_SCALE_NONE || panel->member_count < 3)
         return 0;
     double *effect = ep_alloc(&scratch, fit->axes, sizeof *effect);
-    if (ep_comm_check(&cohort->grid.all, &scratch, err))
+    if (ep_comm_check(&panel->grid->all, &scratch, err))
         return 1;
-    int64_t axes = find_effects(cohort, fit, effect);
+    int64_t axes = find_effects(fit, effect);
     if (axes == 0)
         return 0;
-    double *values = ep_view_new_values(cohort->matrix, &scratch);
-    double *squares = ep_view_new_values(cohort->matrix, &scratch);
-    ep_dense ones = ep_dense_new(&scratch, cohort->columns, 1);
-    ep_dense gained = ep_dense_new(&scratch, cohort->rows, axes);
-    ep_dense own = ep_dense_new(&scratch, cohort->rows, 1);
-    if (ep_comm_check(&cohort->grid.all, &scratch, err))
+    ep_values *values = ep_view_new_values(panel->matrix, &scratch);
+    ep_values *squares = ep_view_new_values(panel->matrix, &scratch);
+    ep_dense ones = ep_dense_new(&scratch, panel->columns, 1);
+    ep_dense gained = ep_dense_new(&scratch, panel->rows, axes);
+    ep_dense own = ep_dense_new(&scratch, panel->rows, 1);
+    if (ep_comm_check(&panel->grid->all, &scratch, err))
         return 1;
-    fill_values(cohort, fit, values, squares);
-    for (int64_t j = 0; j < cohort->columns; j++)
+    fill_values(fit, values, squares);
+    for (int64_t j = 0; j < panel->columns; j++)
         ones.at[j] = 1;
-    ep_view linear = ep_cohort_view(cohort, values), squared = ep_cohort_view(cohort, squares);
+    ep_view linear = ep_panel_view(panel, values), squared = ep_panel_view(panel, squares);
     if (ep_view_to_samples(&linear, EP_SINGLE, ep_dense_columns(fit->loadings, 0, axes), gained,
                            err) ||
         ep_view_to_samples(&squared, EP_SINGLE, ones, own, err))
         return 1;
-    for (int64_t i = 0; i < cohort->rows; i++)
+    for (int64_t i = 0; i < panel->rows; i++)
         for (int64_t a = 0; a < axes; a++)
             if (effect[a] >= LEAST_EFFECT)
                 ep_dense_row(scores, i)[a] +=

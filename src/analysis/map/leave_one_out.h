@@ -7,7 +7,6 @@
 
 /* Collective. Adds to each of this rank's members' scores what they would gain if the divisors came
  * from the other members alone. */
-EP_CHECKED int ep_leave_one_out_scale(const ep_cohort *cohort, const ep_fit *fit, ep_dense scores,
-                                      ep_error *err);
+EP_CHECKED int ep_leave_one_out_scale(const ep_fit *fit, ep_dense scores, ep_error *err);
 
 #endif

@@ -1,13 +1,10 @@
 #include "analysis/map/placement.h"
 
 #include "base/dense.h"
-#include "format/genotypes/reader.h"
 
 #include <math.h>
 #include <string.h>
 
-/* As fine as the digits that a table shows. */
-static const ep_precision SUM_PRECISION = 1e-9;
 /* A pivot below this share of the trace is within the rounding of single-precision sums. */
 static const double LEAST_PIVOT = 1e-6;
 /* The members' noise counts as this many calls in the estimate of a sample's own. */
@@ -16,59 +13,6 @@ static const double PRIOR_CALLS = 10;
 static const double EXPECTED_HETEROZYGOTES = 20;
 
 const char *const ep_role_names[EP_ROLES] = {"member", "placed", "unplaced"};
-
-ep_summer ep_summer_new(const ep_kernel *kernel, int64_t axes, int64_t rows, ep_pool *pool) {
-    return (ep_summer){.kernel = kernel,
-                       .axes = axes,
-                       .basis = ep_dense_new(pool, EP_PAIR_COLUMNS, axes + 1),
-                       .values = ep_alloc(pool, EP_PAIR_COLUMNS, EP_CODES * sizeof(double)),
-                       .squares = ep_alloc(pool, EP_PAIR_COLUMNS, EP_CODES * sizeof(double)),
-                       .ones = ep_alloc(pool, EP_PAIR_COLUMNS, sizeof(double)),
-                       .counts = ep_alloc(pool, 2 * rows, sizeof(int64_t)),
-                       .pairs = ep_pair_work_new(kernel, axes + 1, pool)};
-}
-
-void ep_summer_set(const ep_summer *summer, int64_t column, double mean, double scale,
-                   double centre, bool swapped) {
-    double *value = summer->values + column * EP_CODES, step = 1 / scale;
-    value[swapped ? EP_CODE_TWO : EP_CODE_ZERO] = -mean * step - centre;
-    value[EP_CODE_ONE] = (1 - mean) * step - centre;
-    value[swapped ? EP_CODE_ZERO : EP_CODE_TWO] = (2 - mean) * step - centre;
-    ep_dense_row(summer->basis, column)[summer->axes] = centre;
-    summer->ones[column] = 1;
-}
-
-void ep_summer_skip(const ep_summer *summer, int64_t column) {
-    memset(ep_dense_row(summer->basis, column), 0, summer->basis.columns * sizeof(double));
-    summer->ones[column] = 0;
-}
-
-void ep_summer_add_calls(const ep_summer *summer, const ep_tiles *tiles, int64_t markers,
-                         ep_dense sums) {
-    int64_t triangle = EP_SUM_AXES + summer->axes;
-    memset(summer->counts, 0, 2 * sums.rows * sizeof *summer->counts);
-    ep_kernel_count_rows(summer->kernel, tiles, summer->counts);
-    for (int64_t i = 0; i < sums.rows; i++) {
-        ep_dense_row(sums, i)[EP_SUM_CALLED] += (double)(markers - summer->counts[2 * i]);
-        ep_dense_row(sums, i)[EP_SUM_HETEROZYGOUS] += (double)summer->counts[2 * i + 1];
-    }
-    ep_kernel_add_pairs(summer->kernel, tiles, summer->counts,
-                        ep_dense_rows(summer->basis, 0, tiles->columns), &summer->pairs,
-                        ep_dense_columns(sums, triangle, sums.columns - triangle));
-}
-
-void ep_summer_add_dosages(const ep_summer *summer, ep_tiles tiles, ep_dense sums) {
-    ep_dense basis = ep_dense_rows(summer->basis, 0, tiles.columns);
-    tiles.values = summer->values;
-    ep_kernel_matmul(summer->kernel, &tiles, SUM_PRECISION,
-                     ep_dense_columns(basis, 0, summer->axes),
-                     ep_dense_columns(sums, EP_SUM_AXES, summer->axes));
-    for (int64_t i = 0; i < tiles.columns * EP_CODES; i++)
-        summer->squares[i] = summer->values[i] * summer->values[i];
-    tiles.values = summer->squares;
-    ep_kernel_matmul(summer->kernel, &tiles, EP_SINGLE, ep_dense_of(summer->ones, tiles.columns, 1),
-                     ep_dense_columns(sums, EP_SUM_SQUARES, 1));
-}
 
 static double dot(const double *x, const double *y, int64_t count) {
     double sum = 0;

@@ -1,6 +1,6 @@
 #include "evenpca/project.h"
 
-#include "analysis/cohort/samples.h"
+#include "analysis/dataset/samples.h"
 #include "analysis/map/overlap.h"
 #include "analysis/map/placement.h"
 #include "analysis/map/streaming.h"

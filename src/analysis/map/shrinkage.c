@@ -21,14 +21,13 @@ static double complex reciprocal(double complex z) {
 }
 
 /* Sets this rank's part of the sum, and of its derivative in q. */
-static void sum_poles(const ep_cohort *cohort, const ep_fit *fit, double complex x,
-                      double complex q, double complex sums[2]) {
-    double kept = fit->noise == EP_NOISE_EVEN ? 1 / (double)cohort->member_count : 0;
+static void sum_poles(const ep_fit *fit, double complex x, double complex q,
+                      double complex sums[2]) {
+    const ep_panel *panel = fit->panel;
     double complex sum = 0, slope = 0;
-    for (int64_t i = 0; i < cohort->rows; i++) {
+    for (int64_t i = 0; i < panel->rows; i++) {
         double t = fit->weight[i] * fit->own_noise[i];
-        double diagonal = fit->noise == EP_NOISE_KEEP ? 0 : t - kept * fit->own_noise[i];
-        double complex term = t * reciprocal(x + diagonal - t * q);
+        double complex term = t * reciprocal(x + fit->diagonal[i] - t * q);
         sum += term;
         slope += term * term;
     }
@@ -50,27 +49,28 @@ static double complex confine(double complex q, double reach) {
     return away <= reach ? q : 1 + (q - 1) * (reach / away);
 }
 
-int ep_shrinkage_apply(const ep_cohort *cohort, const ep_fit *fit, ep_dense scores, ep_error *err) {
+int ep_shrinkage_apply(const ep_fit *fit, ep_dense scores, ep_error *err) {
+    const ep_panel *panel = fit->panel;
     EP_SCOPED ep_pool scratch = {0};
     double complex *q = ep_alloc(&scratch, fit->axes, sizeof *q);
     double complex *sums = ep_alloc(&scratch, 2 * fit->axes, sizeof *sums);
-    if (ep_comm_check(&cohort->grid.all, &scratch, err))
+    if (ep_comm_check(&panel->grid->all, &scratch, err))
         return 1;
-    double reach = sqrt((double)cohort->member_count / fit->effective_markers);
+    double reach = sqrt((double)fit->weights->count / fit->effective_markers);
     for (int64_t a = 0; a < fit->axes; a++)
         q[a] = 1;
     for (int step = -STEPS_PER_LEVEL; step < LEVELS * STEPS_PER_LEVEL + LAST_STEPS; step++) {
         double height = exp2(-fmin(LEVELS, floor((double)step / STEPS_PER_LEVEL)));
         /* The ranks of a process row have the same members, so they share out the axes. */
         memset(sums, 0, 2 * fit->axes * sizeof *sums);
-#pragma omp parallel for schedule(static) if (cohort->rows > 4096)
-        for (int64_t a = cohort->grid.my_column; a < fit->axes; a += cohort->grid.columns)
-            sum_poles(cohort, fit, fit->axis[a].eigenvalue * (1 + height * I), q[a], sums + 2 * a);
-        ep_comm_sum(&cohort->grid.all, (double *)sums, 4 * fit->axes);
+#pragma omp parallel for schedule(static) if (panel->rows > 4096)
+        for (int64_t a = panel->grid->my_column; a < fit->axes; a += panel->grid->columns)
+            sum_poles(fit, fit->axis[a].eigenvalue * (1 + height * I), q[a], sums + 2 * a);
+        ep_comm_sum(&panel->grid->all, (double *)sums, 4 * fit->axes);
         for (int64_t a = 0; a < fit->axes; a++)
             q[a] = confine(improve(q[a], sums + 2 * a), reach);
     }
-    for (int64_t i = 0; i < cohort->rows; i++)
+    for (int64_t i = 0; i < panel->rows; i++)
         for (int64_t a = 0; a < fit->axes; a++)
             ep_dense_row(scores, i)[a] -=
                 creal(q[a]) * fit->own_noise[i] * ep_dense_row(fit->mix, i)[a];

@@ -6,7 +6,6 @@
 #include "evenpca/pca.h"
 
 /* Collective. Takes that part, gain x own noise x mix, off each of this rank's members' scores. */
-EP_CHECKED int ep_shrinkage_apply(const ep_cohort *cohort, const ep_fit *fit, ep_dense scores,
-                                  ep_error *err);
+EP_CHECKED int ep_shrinkage_apply(const ep_fit *fit, ep_dense scores, ep_error *err);
 
 #endif

@@ -28,7 +28,7 @@ typedef struct {
     uint64_t *masked; /* a piece with one part's columns only */
     int32_t *every_row;
 
-    int64_t *counts; /* per held column: how often each code occurs */
+    ep_genotype_counts *counts; /* per held column */
 
     int parts;
     ep_dense sums[PARTS];
@@ -128,7 +128,7 @@ static int prepare(stream *self, ep_streamed *streamed, const ep_resources *reso
                                 sizeof *self->window);
         self->masked = ep_alloc(pool, PIECE_STRIPS * rows, sizeof *self->masked);
     }
-    self->counts = ep_alloc(pool, strips * EP_STRIP * EP_CODES, sizeof *self->counts);
+    self->counts = ep_alloc(pool, strips * EP_STRIP, sizeof *self->counts);
     self->summer = ep_summer_new(&self->kernel, axes, rows, pool);
     self->words = ep_alloc(pool, strips * rows, sizeof *self->words);
     self->links = ep_alloc(pool, strips * EP_STRIP, sizeof *self->links);
@@ -185,7 +185,7 @@ static ep_tiles held_tiles(const stream *self, int64_t first, int64_t columns) {
 /* Collective over a process column. */
 static void weigh_held(stream *self) {
     ep_tiles tiles = held_tiles(self, 0, self->held);
-    ep_kernel_count_columns(&self->kernel, &tiles, self->counts);
+    ep_kernel_count_columns(&self->kernel, &tiles, (int64_t *)self->counts);
     ep_comm_reduce(&self->projection->grid.column, self->counts, self->held * EP_CODES, MPI_INT64_T,
                    MPI_SUM);
     for (int64_t j = 0; j < self->held; j++)
@@ -193,7 +193,7 @@ static void weigh_held(stream *self) {
             ep_link link = self->links[j].by[part / 2];
             if (is_in_part(link, part))
                 ep_concordance_add_site(&self->concordance[part], &self->projection->model, link,
-                                        self->counts + j * EP_CODES);
+                                        self->counts[j]);
         }
 }
 

@@ -32,9 +32,9 @@ static void resampler_free(resampler *self) {
 }
 
 static int resampler_start(resampler *self, ep_error *err) {
-    const ep_cohort *cohort = self->spans->cohort;
+    const ep_panel *panel = self->spans->panel;
     ep_pool *pool = &self->pool;
-    int64_t rows = cohort->rows, widest = 1;
+    int64_t rows = panel->rows, widest = 1;
     for (int v = 0; v < EP_VIEWS; v++) {
         int64_t reach = self->tier.reach[v];
         const ep_span *span = &self->spans->view[v];
@@ -49,7 +49,7 @@ static int resampler_start(resampler *self, ep_error *err) {
     }
     self->factor = ep_alloc(pool, rows, sizeof *self->factor);
     self->rest = ep_alloc(pool, rows, sizeof *self->rest);
-    self->totals = ep_dense_new(pool, cohort->group_count + 1, 2);
+    self->totals = ep_dense_new(pool, panel->dataset->group_count + 1, 2);
     self->work = ep_alloc(pool, (rows + 1) * widest, sizeof *self->work);
     self->outside = ep_alloc(pool, 3 * widest, sizeof *self->outside);
     if (ep_comm_check(&self->grid->all, pool, err))
@@ -64,27 +64,27 @@ static int resampler_start(resampler *self, ep_error *err) {
 
 /* Replicates take the streams from the bottom, and resamples those from the top. */
 static void draw_factors(const resampler *self, uint64_t seed, int64_t resample) {
-    const ep_cohort *cohort = self->spans->cohort;
+    const ep_panel *panel = self->spans->panel;
     uint64_t own_seed = ep_random_stream(seed, ~(uint64_t)resample).state;
-    for (int64_t i = 0; i < cohort->rows; i++) {
-        ep_random random = ep_random_stream(own_seed, (uint64_t)cohort->member[i]);
+    for (int64_t i = 0; i < panel->rows; i++) {
+        ep_random random = ep_random_stream(own_seed, (uint64_t)panel->member[i]);
         self->factor[i] = -log(ep_random_uniform(&random));
     }
 }
 
 static void reweigh(const resampler *self, const resampled_view *view) {
-    const ep_cohort *cohort = self->spans->cohort;
+    const ep_panel *panel = self->spans->panel;
     memset(self->totals.at, 0, 2 * self->totals.rows * sizeof *self->totals.at);
-    for (int64_t i = 0; i < cohort->rows; i++) {
-        double *total = ep_dense_row(self->totals, cohort->group[cohort->sample[i]]);
+    for (int64_t i = 0; i < panel->rows; i++) {
+        double *total = ep_dense_row(self->totals, panel->dataset->group[panel->sample[i]]);
         view->weight[i] = view->span->weight[i] * self->factor[i];
         total[0] += view->span->weight[i];
         total[1] += view->weight[i];
     }
     ep_comm_sum(&self->grid->column, self->totals.at, 2 * self->totals.rows);
-    for (int64_t i = 0; i < cohort->rows; i++) {
-        const double *total = ep_dense_row(self->totals, cohort->group[cohort->sample[i]]);
-        view->weight[i] *= total[0] / total[1];
+    for (int64_t i = 0; i < panel->rows; i++) {
+        const double *total = ep_dense_row(self->totals, panel->dataset->group[panel->sample[i]]);
+        view->weight[i] *= total[1] > 0 ? total[0] / total[1] : 0;
     }
 }
 
@@ -179,7 +179,7 @@ static int resample(const resampler *self, const ep_controls *controls, uint64_t
 
 int ep_controls_add(const ep_controls *controls, const ep_spans *spans, ep_tier tier, uint64_t seed,
                     ep_error *err) {
-    const ep_grid *grid = &spans->cohort->grid;
+    const ep_grid *grid = spans->panel->grid;
     EP_CLEANUP(resampler_free) resampler self = {.spans = spans, .grid = grid, .tier = tier};
     if (resampler_start(&self, err))
         return 1;

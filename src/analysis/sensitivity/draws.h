@@ -4,10 +4,10 @@
 
 #include "evenpca/sensitivity.h"
 
-/* Collective, for a loaded cohort. Refuses a target that leaves nothing to compare, and a draw
+/* Collective. Refuses a target that leaves nothing to compare, and a draw
  * that the groups cannot fill. `per_group` is 0 for the largest draw. */
-EP_CHECKED int ep_draws_init(ep_draws *draws, const ep_cohort *cohort, int64_t per_group,
-                             uint64_t seed, ep_error *err);
+EP_CHECKED int ep_draws_init(ep_draws *draws, const ep_dataset *dataset, const ep_weights *weights,
+                             int64_t per_group, uint64_t seed, ep_error *err);
 void ep_draws_free(ep_draws *draws);
 
 #endif

@@ -7,100 +7,105 @@
 
 /* Sets a column of `sums` for each group from `first` on: the sum of its samples' rows, each times
  * its factor. There is a factor for each row of the matrix. */
-static int sum_groups(const ep_cohort *cohort, const double *values, const double *factor,
+static int sum_groups(const ep_panel *panel, const ep_values *values, const double *factor,
                       int64_t first, ep_dense sums, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
-    ep_matrix *matrix = cohort->matrix;
+    ep_matrix *matrix = panel->matrix;
     int32_t *rows = ep_alloc(&scratch, matrix->rows, sizeof *rows);
     ep_dense x = ep_dense_new(&scratch, matrix->rows, sums.columns);
-    if (ep_comm_check(&cohort->grid.all, &scratch, err))
+    if (ep_comm_check(&panel->grid->all, &scratch, err))
         return 1;
     int64_t count = 0;
     for (int32_t row = 0; row < matrix->rows; row++) {
-        int64_t column = cohort->group[matrix->sample[row]] - first;
+        int64_t column = panel->dataset->group[matrix->sample[row]] - first;
         if (factor[row] > 0 && column >= 0 && column < sums.columns) {
             ep_dense_row(x, count)[column] = factor[row];
             rows[count++] = row;
         }
     }
-    ep_view view = {matrix, rows, count, values};
+    ep_view view = {.matrix = matrix, .rows = rows, .row_count = count, .values = values};
     return ep_view_to_markers(&view, EP_DOUBLE, ep_dense_rows(x, 0, count), sums, err);
 }
 
 int ep_partition_variance(const ep_mixture *mixture, ep_partition *partition, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
-    const ep_cohort *cohort = mixture->cohort;
-    int64_t groups = cohort->group_count + (cohort->group_members[cohort->group_count] > 0);
-    double *factor = ep_alloc(&scratch, cohort->matrix->rows, sizeof *factor);
+    const ep_panel *panel = mixture->panel;
+    int64_t groups = panel->dataset->group_count +
+                     (panel->selection.group_members[panel->dataset->group_count] > 0);
+    double *factor = ep_alloc(&scratch, panel->matrix->rows, sizeof *factor);
     double *share = ep_alloc(&scratch, groups, sizeof *share), between = 0;
-    ep_dense room = ep_dense_new(&scratch, cohort->columns, ep_min(groups, EP_GROUPS_AT_ONCE));
-    if (ep_comm_check(&cohort->grid.all, &scratch, err))
+    ep_dense room = ep_dense_new(&scratch, panel->columns, ep_min(groups, EP_GROUPS_AT_ONCE));
+    if (ep_comm_check(&panel->grid->all, &scratch, err))
         return 1;
-    for (int64_t i = 0; i < cohort->rows; i++)
-        share[cohort->group[cohort->sample[i]]] += mixture->weight[i];
-    ep_comm_sum(&cohort->grid.column, share, groups);
+    for (int64_t i = 0; i < panel->rows; i++)
+        share[panel->dataset->group[panel->sample[i]]] += mixture->weight[i];
+    ep_comm_sum(&panel->grid->column, share, groups);
     /* A group's sum is then its mean's distance from the centre, times the root of its share. */
-    for (int64_t i = 0; i < cohort->rows; i++)
-        factor[cohort->row[i]] = mixture->weight[i] / sqrt(share[cohort->group[cohort->sample[i]]]);
+    for (int64_t i = 0; i < panel->rows; i++)
+        if (mixture->weight[i] > 0)
+            factor[panel->row[i]] =
+                mixture->weight[i] / sqrt(share[panel->dataset->group[panel->sample[i]]]);
     for (int64_t first = 0; first < groups; first += room.columns) {
         ep_dense sums = ep_dense_of(room.at, room.rows, ep_min(room.columns, groups - first));
-        if (sum_groups(cohort, mixture->op.view.values, factor, first, sums, err))
+        if (sum_groups(panel, mixture->covariance.view.values, factor, first, sums, err))
             return 1;
         for (int64_t i = 0; i < sums.rows * sums.columns; i++)
             between += sums.at[i] * sums.at[i];
     }
-    ep_comm_sum(&cohort->grid.row, &between, 1);
+    ep_comm_sum(&panel->grid->row, &between, 1);
     double total = ep_mixture_trace(mixture, NULL);
     between = fmin(between, total);
     *partition = (ep_partition){total, total - between, between};
     return 0;
 }
 
-static bool stands_for_group(const ep_cohort *cohort, int64_t sample) {
-    ep_standing standing = cohort->standing[sample];
-    return cohort->group_members[cohort->group[sample]] > 0 ? standing == EP_MEMBER
-                                                            : standing != EP_FAILED_MIND;
+static bool stands_for_group(const ep_panel *panel, int64_t sample) {
+    ep_standing standing = panel->selection.standing[sample];
+    return panel->selection.group_members[panel->dataset->group[sample]] > 0
+               ? standing == EP_MEMBER
+               : standing != EP_FAILED_MIND;
 }
 
 /* A missing call is zero, so a group's sum is divided by its calls and not by its heads. */
 static int weigh_calls(const ep_landmarks *self, double *factor, double *calls, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
-    const ep_cohort *cohort = self->cohort;
-    ep_matrix *matrix = cohort->matrix;
-    ep_view everyone = {.matrix = matrix, .rows = matrix->every_row, .row_count = matrix->rows};
+    const ep_panel *panel = self->panel;
+    ep_matrix *matrix = panel->matrix;
+    ep_view everyone = ep_view_all(matrix, NULL);
     ep_call_counts *counts = ep_alloc(&scratch, matrix->rows, sizeof *counts);
-    if (ep_comm_check(&cohort->grid.all, &scratch, err) ||
+    if (ep_comm_check(&panel->grid->all, &scratch, err) ||
         ep_view_count_calls(&everyone, counts, err))
         return 1;
     double markers = (double)matrix->markers;
     for (int64_t row = 0; row < matrix->rows; row++)
-        if (stands_for_group(cohort, matrix->sample[row]))
-            calls[cohort->group[matrix->sample[row]]] += markers - (double)counts[row].missing;
-    ep_comm_sum(&cohort->grid.column, calls, cohort->group_count + 1);
+        if (stands_for_group(panel, matrix->sample[row]))
+            calls[panel->dataset->group[matrix->sample[row]]] +=
+                markers - (double)counts[row].missing;
+    ep_comm_sum(&panel->grid->column, calls, panel->dataset->group_count + 1);
     for (int64_t row = 0; row < matrix->rows; row++) {
-        double total = calls[cohort->group[matrix->sample[row]]];
+        double total = calls[panel->dataset->group[matrix->sample[row]]];
         factor[row] =
-            total > 0 && stands_for_group(cohort, matrix->sample[row]) ? markers / total : 0;
+            total > 0 && stands_for_group(panel, matrix->sample[row]) ? markers / total : 0;
     }
-    for (int64_t i = 0; i < cohort->rows; i++)
-        self->called[i] = 1 - (double)counts[cohort->row[i]].missing / markers;
+    for (int64_t i = 0; i < panel->rows; i++)
+        self->called[i] = 1 - (double)counts[panel->row[i]].missing / markers;
     return 0;
 }
 
 static int multiply_means(const ep_landmarks *self, const ep_view *members, const double *factor,
                           const double *target_centre, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
-    const ep_cohort *cohort = self->cohort;
+    const ep_panel *panel = self->panel;
     int64_t count = self->products.columns, most = ep_min(count, EP_GROUPS_AT_ONCE);
-    ep_dense means = ep_dense_new(&scratch, cohort->columns, most);
-    ep_dense products = ep_dense_new(&scratch, cohort->rows, most);
-    if (ep_comm_check(&cohort->grid.all, &scratch, err))
+    ep_dense means = ep_dense_new(&scratch, panel->columns, most);
+    ep_dense products = ep_dense_new(&scratch, panel->rows, most);
+    if (ep_comm_check(&panel->grid->all, &scratch, err))
         return 1;
     for (int64_t first = 0; first < count; first += most) {
         int64_t width = ep_min(most, count - first);
         means = ep_dense_of(means.at, means.rows, width);
         products = ep_dense_of(products.at, products.rows, width);
-        if (sum_groups(cohort, members->values, factor, first, means, err))
+        if (sum_groups(panel, members->values, factor, first, means, err))
             return 1;
         if (first + width == count)
             ep_dense_copy(ep_dense_of(target_centre, means.rows, 1),
@@ -114,22 +119,22 @@ static int multiply_means(const ep_landmarks *self, const ep_view *members, cons
 
 int ep_landmarks_find(ep_landmarks *self, const ep_baseline *baseline, const double *target_centre,
                       ep_error *err) {
-    const ep_cohort *cohort = baseline->mixture.cohort;
-    int64_t groups = cohort->group_count;
-    *self = (ep_landmarks){.cohort = cohort};
-    self->products = ep_dense_new(&self->pool, cohort->rows, groups + 1);
-    self->called = ep_alloc(&self->pool, cohort->rows, sizeof *self->called);
-    double *factor = ep_alloc(&self->pool, cohort->matrix->rows, sizeof *factor);
+    const ep_panel *panel = baseline->mixture.panel;
+    int64_t groups = panel->dataset->group_count;
+    *self = (ep_landmarks){.panel = panel};
+    self->products = ep_dense_new(&self->pool, panel->rows, groups + 1);
+    self->called = ep_alloc(&self->pool, panel->rows, sizeof *self->called);
+    double *factor = ep_alloc(&self->pool, panel->matrix->rows, sizeof *factor);
     double *calls = ep_alloc(&self->pool, groups + 1, sizeof *calls);
-    if (ep_comm_check(&cohort->grid.all, &self->pool, err) ||
+    if (ep_comm_check(&panel->grid->all, &self->pool, err) ||
         weigh_calls(self, factor, calls, err) ||
-        multiply_means(self, &baseline->mixture.op.view, factor, target_centre, err))
+        multiply_means(self, &baseline->mixture.covariance.view, factor, target_centre, err))
         return 1;
-    for (int64_t i = 0; i < cohort->rows; i++) {
+    for (int64_t i = 0; i < panel->rows; i++) {
         double *products = ep_dense_row(self->products, i);
-        int32_t own = cohort->group[cohort->sample[i]];
+        int32_t own = panel->dataset->group[panel->sample[i]];
         if (own < groups)
-            products[own] -= baseline->own_noise[i] * factor[cohort->row[i]];
+            products[own] -= baseline->own_noise[i] * factor[panel->row[i]];
         for (int64_t g = 0; g < groups; g++)
             products[g] = calls[g] > 0 ? products[g] : NAN;
     }
@@ -142,5 +147,5 @@ void ep_landmarks_free(ep_landmarks *self) {
 
 void ep_landmarks_place(const ep_landmarks *self, ep_dense mix, ep_dense scores) {
     ep_dense_multiply(1, ep_dense_t(self->products), mix, 0, scores);
-    ep_comm_sum(&self->cohort->grid.column, scores.at, scores.rows * scores.columns);
+    ep_comm_sum(&self->panel->grid->column, scores.at, scores.rows * scores.columns);
 }

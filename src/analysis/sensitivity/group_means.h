@@ -14,7 +14,7 @@ EP_CHECKED int ep_partition_variance(const ep_mixture *mixture, ep_partition *pa
 
 /* Sample side. A group's mean is of its members, or of those placed if it has none. */
 typedef struct {
-    const ep_cohort *cohort;
+    const ep_panel *panel;
     /* Each member's product with each group's mean, less its own noise where it is part of that
      * mean; and in a last column, with the target's centre. NAN for a group without calls. */
     ep_dense products;

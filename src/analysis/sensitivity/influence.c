@@ -1,6 +1,5 @@
 #include "analysis/sensitivity/influence.h"
 
-#include "analysis/cohort/weights.h"
 #include "base/sizes.h"
 
 enum { SHARE, TURN, FIGURES };
@@ -9,7 +8,7 @@ static const double TIE = 1e-7;
 
 /* For one axis a of one view. */
 typedef struct {
-    const ep_cohort *cohort;
+    const ep_panel *panel;
     const ep_span *span;
     int64_t a, reach;
     bool keeps_shares; /* the rest of a group takes over the weight of a member who leaves */
@@ -17,15 +16,17 @@ typedef struct {
 } removal;
 
 static void sum_groups(const removal *self) {
-    const ep_cohort *cohort = self->cohort;
-    for (int64_t i = 0; i < cohort->rows; i++) {
+    const ep_panel *panel = self->panel;
+    for (int64_t i = 0; i < panel->rows; i++) {
+        if (self->span->weight[i] == 0)
+            continue;
         const double *t = ep_dense_row(self->span->position, i);
-        double *sums = ep_dense_row(self->sums, cohort->group[cohort->sample[i]]);
+        double *sums = ep_dense_row(self->sums, panel->dataset->group[panel->sample[i]]);
         for (int64_t b = 0; b < self->reach; b++)
             sums[b] += t[self->a] * t[b];
         sums[self->reach] += pow(t[self->a], 2) * ep_span_rest(self->span, i, self->reach);
     }
-    ep_comm_sum(&cohort->grid.column, self->sums.at, self->sums.rows * self->sums.columns);
+    ep_comm_sum(&panel->grid->column, self->sums.at, self->sums.rows * self->sums.columns);
 }
 
 /* Without a member of weight w at t, the covariance loses w t t', and regains w times the mean of
@@ -34,9 +35,9 @@ static void sum_groups(const removal *self) {
  * beyond the span counts as one more axis, with an eigenvalue of zero. */
 static double turn_without(const removal *self, int64_t row) {
     const ep_span *span = self->span;
-    int64_t a = self->a, group = self->cohort->group[self->cohort->sample[row]];
+    int64_t a = self->a, group = self->panel->dataset->group[self->panel->sample[row]];
     const double *t = ep_dense_row(span->position, row), *sums = ep_dense_row(self->sums, group);
-    double others = (double)self->cohort->group_members[group] - 1;
+    double others = (double)span->weights->group_count[group] - 1;
     double taken = self->keeps_shares && others > 0 ? 1 / others : 0;
     double value = span->values[a], own = t[a] * t[a] * ep_span_rest(span, row, self->reach);
     double squared = (own + taken * taken * fmax(0, sums[self->reach] - own)) / (value * value);
@@ -49,11 +50,14 @@ static double turn_without(const removal *self, int64_t row) {
     return atan((taken > 0 ? weight : weight / (1 - weight)) * sqrt(squared)) * 180 / M_PI;
 }
 
-static void keep_largest(const ep_cohort *cohort, ep_dense figures, ep_influence *top) {
-    for (int64_t i = 0, member = 0; i < cohort->sample_count; i++) {
-        if (cohort->standing[i] != EP_MEMBER)
+static void keep_largest(const ep_panel *panel, const ep_weights *weights, ep_dense figures,
+                         ep_influence *top) {
+    for (int64_t i = 0, member = 0; i < panel->dataset->sample_count; i++) {
+        if (panel->selection.standing[i] != EP_MEMBER)
             continue;
         const double *figure = ep_dense_row(figures, member++);
+        if (weights->of_sample[i] == 0)
+            continue;
         ep_influence next = {i, figure[SHARE], figure[TURN]};
         int place = EP_INFLUENTIAL;
         for (; place > 0 &&
@@ -69,26 +73,26 @@ static void keep_largest(const ep_cohort *cohort, ep_dense figures, ep_influence
 static int rank_members(const ep_spans *spans, int view, int64_t a, ep_influence *top,
                         ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
-    const ep_cohort *cohort = spans->cohort;
+    const ep_panel *panel = spans->panel;
     const ep_span *span = &spans->view[view];
     int64_t reach = ep_spans_tier(spans, a, a + 1).reach[view];
-    bool keeps_shares = view == EP_VIEW_TARGET && ep_target_is_by_group(cohort->settings.target);
+    bool keeps_shares = ep_target_is_by_group(span->weights->target.rule);
     removal self = {
-        cohort, span,         a,
-        reach,  keeps_shares, ep_dense_new(&scratch, cohort->group_count + 1, reach + 1)};
-    ep_dense mine = ep_dense_new(&scratch, cohort->rows, FIGURES), whole;
-    if (ep_comm_check(&cohort->grid.all, &scratch, err))
+        panel, span,         a,
+        reach, keeps_shares, ep_dense_new(&scratch, panel->dataset->group_count + 1, reach + 1)};
+    ep_dense mine = ep_dense_new(&scratch, panel->rows, FIGURES), whole;
+    if (ep_comm_check(&panel->grid->all, &scratch, err))
         return 1;
     sum_groups(&self);
-    for (int64_t i = 0; i < cohort->rows; i++) {
+    for (int64_t i = 0; i < panel->rows; i++) {
         double position = ep_dense_row(span->position, i)[a];
         ep_dense_row(mine, i)[SHARE] = span->weight[i] * position * position / span->values[a];
         ep_dense_row(mine, i)[TURN] = turn_without(&self, i);
     }
-    if (ep_cohort_collect_members(cohort, mine, &scratch, &whole, err))
+    if (ep_panel_gather_members(panel, mine, &scratch, &whole, err))
         return 1;
-    if (ep_grid_is_root(&cohort->grid))
-        keep_largest(cohort, whole, top);
+    if (ep_grid_is_root(panel->grid))
+        keep_largest(panel, span->weights, whole, top);
     return 0;
 }
 
@@ -96,7 +100,7 @@ int ep_influence_find(ep_sensitivity *result, const ep_spans *spans, ep_error *e
     for (int view = 0; view < EP_VIEWS; view++) {
         int64_t count = result->axes * EP_INFLUENTIAL;
         ep_influence *top = result->influence[view] = ep_alloc(&result->pool, count, sizeof *top);
-        if (ep_comm_check(&spans->cohort->grid.all, &result->pool, err))
+        if (ep_comm_check(&spans->panel->grid->all, &result->pool, err))
             return 1;
         for (int64_t i = 0; i < count; i++)
             top[i] = (ep_influence){-1, NAN, NAN};

@@ -11,7 +11,7 @@ enum { OWN_NOISE = EP_VIEWS, PLACE, PLACE_SQUARED, PLACE_PRODUCT, SUMS };
 
 typedef struct {
     const ep_reference_axes *with;
-    const ep_cohort *cohort;
+    const ep_panel *panel;
     int64_t size, axes; /* people drawn, and the axes that they have */
     const double *values;
     ep_dense mix; /* sample side: the unit loadings are Z' mix */
@@ -44,14 +44,14 @@ static void add_member(const replicate *self, int64_t row, const double *vector)
 }
 
 static void add_members(const replicate *self, const int64_t *samples, ep_dense vectors) {
-    const ep_cohort *cohort = self->cohort;
-    for (int64_t row = 0, i = 0; row < cohort->rows; row++) {
-        while (i < self->size && samples[i] < cohort->sample[row])
+    const ep_panel *panel = self->panel;
+    for (int64_t row = 0, i = 0; row < panel->rows; row++) {
+        while (i < self->size && samples[i] < panel->sample[row])
             i++;
-        if (i < self->size && samples[i] == cohort->sample[row])
+        if (i < self->size && samples[i] == panel->sample[row])
             add_member(self, row, ep_dense_row(vectors, i));
     }
-    ep_comm_sum(&cohort->grid.column, self->sums.at, self->axes * SUMS);
+    ep_comm_sum(&panel->grid->column, self->sums.at, self->axes * SUMS);
 }
 
 /* The eigenvector has unit length and a mean of zero. */
@@ -79,7 +79,7 @@ static void record_axes(const replicate *self, ep_replicate_axis *axis) {
 static int match_target(replicate *self, ep_error *err) {
     const ep_sensitivity *result = self->with->result;
     const ep_fit *target = &result->fit[EP_VIEW_TARGET];
-    const ep_grid *grid = &self->cohort->grid;
+    const ep_grid *grid = self->panel->grid;
     ep_dense cosines = ep_dense_new(&self->pool, ep_min(target->axes, result->axes), self->axes);
     if (ep_comm_check(&grid->all, &self->pool, err))
         return 1;
@@ -109,13 +109,13 @@ static void put_on_map(const replicate *self, ep_dense scores, const double *ori
 /* Takes a drawn member's own noise out, to first order, and makes up for its missing calls. */
 static int place_members(replicate *self, const double *origin, ep_error *err) {
     ep_sensitivity *result = self->with->result;
-    const ep_cohort *cohort = self->cohort;
-    bool root = ep_grid_is_root(&cohort->grid);
-    ep_dense loadings = ep_dense_new(&self->pool, cohort->columns, self->axes);
-    ep_dense scores = ep_dense_new(&self->pool, cohort->rows, self->axes), whole;
-    result->balanced = ep_dense_new(&result->pool, root ? cohort->member_count : 0, result->axes);
-    if (ep_comm_check(&cohort->grid.all, &self->pool, err) ||
-        ep_comm_check(&cohort->grid.all, &result->pool, err) ||
+    const ep_panel *panel = self->panel;
+    bool root = ep_grid_is_root(panel->grid);
+    ep_dense loadings = ep_dense_new(&self->pool, panel->columns, self->axes);
+    ep_dense scores = ep_dense_new(&self->pool, panel->rows, self->axes), whole;
+    result->balanced = ep_dense_new(&result->pool, root ? panel->member_count : 0, result->axes);
+    if (ep_comm_check(&panel->grid->all, &self->pool, err) ||
+        ep_comm_check(&panel->grid->all, &result->pool, err) ||
         ep_view_to_markers(self->with->members, EP_SINGLE, self->mix, loadings, err) ||
         ep_view_to_samples(self->with->members, EP_SINGLE, loadings, scores, err))
         return 1;
@@ -125,7 +125,7 @@ static int place_members(replicate *self, const double *origin, ep_error *err) {
             *score -= result->fit[EP_VIEW_SAMPLED].own_noise[i] * ep_dense_row(self->mix, i)[a];
             *score = called > 0 ? *score / called : NAN;
         }
-    if (ep_cohort_collect_members(cohort, scores, &self->pool, &whole, err))
+    if (ep_panel_gather_members(panel, scores, &self->pool, &whole, err))
         return 1;
     put_on_map(self, whole, origin, result->balanced);
     return 0;
@@ -143,30 +143,30 @@ static int64_t count_axes(const ep_sensitivity *result, ep_dense solution) {
 int ep_replicate_measure(const ep_reference_axes *reference, int64_t number, const int64_t *samples,
                          ep_dense solution, ep_error *err) {
     ep_sensitivity *result = reference->result;
-    const ep_cohort *cohort = reference->spans->cohort;
+    const ep_panel *panel = reference->spans->panel;
     EP_CLEANUP(replicate_free)
     replicate self = {.with = reference,
-                      .cohort = cohort,
+                      .panel = panel,
                       .size = result->draws.size,
                       .axes = count_axes(result, solution),
                       .values = solution.at};
-    self.mix = ep_dense_new(&self.pool, cohort->rows, self.axes);
+    self.mix = ep_dense_new(&self.pool, panel->rows, self.axes);
     self.sums = ep_dense_new(&self.pool, self.axes, SUMS);
     self.match = ep_alloc(&self.pool, result->axes, sizeof *self.match);
     self.factor = ep_alloc(&self.pool, result->axes, sizeof *self.factor);
-    ep_dense centres = ep_dense_new(&self.pool, cohort->group_count + 1, self.axes);
-    if (ep_comm_check(&cohort->grid.all, &self.pool, err))
+    ep_dense centres = ep_dense_new(&self.pool, panel->dataset->group_count + 1, self.axes);
+    if (ep_comm_check(&panel->grid->all, &self.pool, err))
         return 1;
     add_members(&self, samples, ep_dense_rows(solution, 1, self.size));
     ep_landmarks_place(reference->landmarks, self.mix, centres);
-    const double *origin = ep_dense_row(centres, cohort->group_count);
+    const double *origin = ep_dense_row(centres, panel->dataset->group_count);
     if (match_target(&self, err) || (number == 0 && place_members(&self, origin, err)))
         return 1;
-    if (!ep_grid_is_root(&cohort->grid))
+    if (!ep_grid_is_root(panel->grid))
         return 0;
     record_axes(&self, result->replicate_axis + number * result->axes);
     put_on_map(&self, centres, origin,
-               ep_dense_of(ep_dense_row(result->replicate_centres, number), cohort->group_count,
-                           result->axes));
+               ep_dense_of(ep_dense_row(result->replicate_centres, number),
+                           panel->dataset->group_count, result->axes));
     return 0;
 }

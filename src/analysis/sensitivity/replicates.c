@@ -15,7 +15,7 @@ typedef struct {
     const ep_reference_axes *reference;
     const ep_sensitivity_settings *settings;
     ep_sensitivity *result;
-    const ep_cohort *cohort;
+    const ep_panel *panel;
     const ep_comm *all;
     ep_team_settings plan;
     ep_teams teams;
@@ -48,16 +48,16 @@ static int64_t mark_drawn(const ep_sensitivity *result, int64_t members, int64_t
 
 static int make_plan(batch *self, ep_error *err) {
     ep_sensitivity *result = self->result;
-    const ep_cohort *cohort = self->cohort;
-    bool *drawn = ep_alloc(&self->pool, cohort->sample_count, sizeof *drawn);
+    const ep_panel *panel = self->panel;
+    bool *drawn = ep_alloc(&self->pool, panel->dataset->sample_count, sizeof *drawn);
     int64_t *samples = ep_alloc(&self->pool, result->draws.size, sizeof *samples);
     if (ep_comm_check(self->all, &self->pool, err))
         return 1;
-    ep_sensitivity_sizes sizes =
-        ep_sensitivity_sizes_of(cohort, cohort->marker_count, 0,
-                                ep_fit_solver_settings(cohort, &self->settings->pca).memory);
+    ep_sensitivity_sizes sizes = ep_sensitivity_sizes_of(
+        panel->dataset, result->fit[EP_VIEW_TARGET].weights, panel->member_count,
+        panel->marker_count, 0, ep_fit_solver_settings(panel, &self->settings->pca).memory);
     sizes.draw = result->draws.size;
-    sizes.drawn = mark_drawn(result, cohort->member_count, samples, drawn);
+    sizes.drawn = mark_drawn(result, result->fit[EP_VIEW_TARGET].weights->count, samples, drawn);
     result->cost = ep_plan_teams(&sizes, self->settings, &self->plan);
     self->plan.axes = result->axes;
     self->plan.shared = result->cost.shared ? drawn : NULL;
@@ -77,7 +77,7 @@ static int make_room(batch *self, ep_error *err) {
     result->replicate_axis =
         ep_alloc(&result->pool, kept * result->axes, sizeof *result->replicate_axis);
     result->replicate_centres =
-        ep_dense_new(&result->pool, kept, self->cohort->group_count * result->axes);
+        ep_dense_new(&result->pool, kept, self->panel->dataset->group_count * result->axes);
     return ep_comm_check(self->all, &self->pool, err) ||
            ep_comm_check(self->all, &result->pool, err);
 }
@@ -86,8 +86,8 @@ static int resume(batch *self, ep_error *err) {
     ep_sensitivity *result = self->result;
     ep_saved_key key = {.size = result->draws.size, .axes = result->axes};
     bool root = self->all->rank == 0;
-    if (ep_fingerprint_run(self->cohort, &result->draws, &self->settings->pca, &key.fingerprint,
-                           err) ||
+    if (ep_fingerprint_run(self->panel, result->fit->scaling, &result->draws, &self->settings->pca,
+                           &key.fingerprint, err) ||
         ep_comm_agree(
             self->all,
             root && ep_saved_open(&self->saved, self->settings->saved, key, self->all->log, err),
@@ -190,13 +190,13 @@ static int find_spreads(ep_sensitivity *result, ep_error *err) {
 
 int ep_replicates_run(const ep_reference_axes *reference, const ep_sensitivity_settings *settings,
                       ep_error *err) {
-    const ep_cohort *cohort = reference->spans->cohort;
+    const ep_panel *panel = reference->spans->panel;
     EP_CLEANUP(batch_free)
     batch self = {.reference = reference,
                   .settings = settings,
                   .result = reference->result,
-                  .cohort = cohort,
-                  .all = &cohort->grid.all};
+                  .panel = panel,
+                  .all = &panel->grid->all};
     return make_plan(&self, err) || make_room(&self, err) ||
            (settings->saved && resume(&self, err)) || solve_rest(&self, err) ||
            ep_comm_agree(self.all, self.all->rank == 0 && find_spreads(self.result, err), err);

@@ -3,7 +3,6 @@
 #include "analysis/sensitivity/influence.h"
 #include "analysis/sensitivity/replicates.h"
 #include "analysis/sensitivity/verdicts.h"
-#include "base/plural.h"
 #include "base/sizes.h"
 
 /* What the steps share. */
@@ -21,34 +20,21 @@ static void study_free(study *self) {
     ep_baseline_free(&self->baseline);
 }
 
-static void note_placed(const ep_cohort *cohort) {
-    int64_t count = cohort->standings[EP_SMALL_GROUP] + cohort->standings[EP_WEIGHTLESS];
-    if (count > 0)
-        ep_log_note(cohort->grid.log,
-                    "The sampled view also leaves out the %s sample%s that the target does, so its "
-                    "axes can differ from those of a PCA of everyone. To judge those, lower "
-                    "--min-group, and give small shares or weights in place of 0.",
-                    ep_count_text(count).text, ep_plural(count));
-}
-
-static int fit_views(ep_sensitivity *result, study *self, const ep_cohort *cohort,
-                     const ep_pca_settings *settings, ep_error *err) {
-    ep_solver_settings solver = ep_fit_solver_settings(cohort, settings);
-    if (ep_baseline_find(&self->baseline, cohort, settings->axes, &solver, err) ||
-        ep_mixture_init(&self->target, cohort, cohort->weight, err))
-        return 1;
+static int fit_views(ep_sensitivity *result, study *self, const ep_pca_settings *settings,
+                     ep_error *err) {
     const ep_mixture *mixtures[] = {&self->baseline.mixture, &self->target};
     for (int view = 0; view < EP_VIEWS; view++)
         if (ep_fit_mixture(&result->fit[view], &self->baseline, mixtures[view], settings, err) ||
             ep_partition_variance(mixtures[view], &result->partition[view], err))
             return 1;
     ep_eigen_free(&self->baseline.eigen);
+    result->fit[EP_VIEW_SAMPLED].weights = &result->sampled;
     result->axes = result->fit[EP_VIEW_SAMPLED].axes;
-    note_placed(cohort);
-    if (self->target.even)
-        ep_log_note(cohort->grid.log, "The sample already has the target's mixture, so the two "
-                                      "views are the same.");
-    return ep_fit_review(&result->fit[EP_VIEW_TARGET], cohort, settings, err);
+    if (self->target.weights->even)
+        ep_log_note(self->target.panel->grid->log,
+                    "The sample already has the target's mixture, so the two "
+                    "views are the same.");
+    return ep_fit_review(&result->fit[EP_VIEW_TARGET], settings, err);
 }
 
 static int judge_axes(ep_sensitivity *result, study *self, const ep_sensitivity_settings *settings,
@@ -62,7 +48,7 @@ static int judge_axes(ep_sensitivity *result, study *self, const ep_sensitivity_
 /* Neighbours in the noise are slow to converge, so they are refined only if a verdict needs it. */
 static int compare_views(ep_sensitivity *result, study *self,
                          const ep_sensitivity_settings *settings, ep_error *err) {
-    const ep_grid *grid = &self->target.cohort->grid;
+    const ep_grid *grid = self->target.panel->grid;
     ep_log_stage(grid->log, EP_STAGE_CONTROLS);
     result->axis = ep_alloc(&result->pool, result->axes, sizeof *result->axis);
     if (ep_comm_check(&grid->all, &result->pool, err) ||
@@ -76,12 +62,12 @@ static int compare_views(ep_sensitivity *result, study *self,
     return ep_influence_find(result, &self->spans, err);
 }
 
-/* Among the groups that have members. */
-static void find_ends(ep_sensitivity *result, const ep_cohort *cohort, int view, int64_t a) {
+/* Among the groups that weigh something. */
+static void find_ends(ep_sensitivity *result, const ep_panel *panel, int view, int64_t a) {
     const ep_fit *fit = &result->fit[view];
     int64_t low = -1, high = -1;
-    for (int64_t g = 0; a < fit->axes && g < cohort->group_count; g++) {
-        if (cohort->group_members[g] == 0)
+    for (int64_t g = 0; a < fit->axes && g < panel->dataset->group_count; g++) {
+        if (fit->weights->group_count[g] == 0)
             continue;
         double centre = ep_dense_row(fit->centres, g)[a];
         low = low < 0 || centre < ep_dense_row(fit->centres, low)[a] ? g : low;
@@ -93,12 +79,12 @@ static void find_ends(ep_sensitivity *result, const ep_cohort *cohort, int view,
 
 static int place_groups(ep_sensitivity *result, const ep_landmarks *landmarks, int view,
                         ep_error *err) {
-    const ep_cohort *cohort = landmarks->cohort;
+    const ep_panel *panel = landmarks->panel;
     const ep_fit *fit = &result->fit[view];
-    int64_t groups = cohort->group_count;
+    int64_t groups = panel->dataset->group_count;
     ep_dense scores = ep_dense_new(&result->pool, groups + 1, fit->axes);
     ep_dense centres = result->centres[view] = ep_dense_new(&result->pool, groups, result->axes);
-    if (ep_comm_check(&cohort->grid.all, &result->pool, err))
+    if (ep_comm_check(&panel->grid->all, &result->pool, err))
         return 1;
     ep_landmarks_place(landmarks, fit->mix, scores);
     for (int64_t a = 0; a < result->axes; a++) {
@@ -107,36 +93,41 @@ static int place_groups(ep_sensitivity *result, const ep_landmarks *landmarks, i
         for (int64_t g = 0; g < groups; g++)
             ep_dense_row(centres, g)[a] =
                 a < fit->axes ? (ep_dense_row(scores, g)[a] - origin) / fit->radius : NAN;
-        find_ends(result, cohort, view, a);
+        find_ends(result, panel, view, a);
     }
     return 0;
 }
 
-static void align_signs(ep_sensitivity *result, const ep_cohort *cohort) {
+static void align_signs(ep_sensitivity *result, const ep_panel *panel) {
     ep_dense sampled = result->fit[EP_VIEW_SAMPLED].loadings;
     ep_dense target = result->fit[EP_VIEW_TARGET].loadings;
     for (int64_t a = 0; a < result->axes; a++) {
         double cosine = 0;
         for (int64_t j = 0; a < target.columns && j < target.rows; j++)
             cosine += ep_dense_row(sampled, j)[a] * ep_dense_row(target, j)[a];
-        ep_comm_sum(&cohort->grid.row, &cosine, 1);
+        ep_comm_sum(&panel->grid->row, &cosine, 1);
         result->axis[a].target_sign = cosine < 0 ? -1 : 1;
     }
 }
 
-int ep_sensitivity_run(ep_sensitivity *result, const ep_cohort *cohort,
+int ep_sensitivity_run(ep_sensitivity *result, const ep_panel *panel, const ep_scaling *scaling,
+                       const ep_weights *target, const ep_start *start,
                        const ep_sensitivity_settings *settings, ep_error *err) {
     EP_CLEANUP(study_free) study self = {0};
     result->replicates = settings->replicates;
-    if (ep_draws_init(&result->draws, cohort, settings->per_group, settings->seed, err) ||
-        fit_views(result, &self, cohort, &settings->pca, err) ||
+    if (ep_draws_init(&result->draws, panel->dataset, target, settings->per_group, settings->seed,
+                      err) ||
+        ep_weights_make(&result->sampled, &panel->selection, NULL, err) ||
+        ep_baseline_find(&self.baseline, panel, scaling, target, start, &settings->pca, err) ||
+        ep_mixture_init(&self.target, panel, scaling, target, err) ||
+        fit_views(result, &self, &settings->pca, err) ||
         compare_views(result, &self, settings, err))
         return 1;
-    align_signs(result, cohort);
+    align_signs(result, panel);
 
-    ep_log_stage(cohort->grid.log, EP_STAGE_REPLICATES);
+    ep_log_stage(panel->grid->log, EP_STAGE_REPLICATES);
     ep_reference_axes reference = {result, &self.spans, &self.landmarks,
-                                   &self.baseline.mixture.op.view};
+                                   &self.baseline.mixture.covariance.view};
     return ep_landmarks_find(&self.landmarks, &self.baseline, result->fit[EP_VIEW_TARGET].centre,
                              err) ||
            place_groups(result, &self.landmarks, EP_VIEW_SAMPLED, err) ||
@@ -147,6 +138,7 @@ int ep_sensitivity_run(ep_sensitivity *result, const ep_cohort *cohort,
 void ep_sensitivity_free(ep_sensitivity *result) {
     for (int view = 0; view < EP_VIEWS; view++)
         ep_fit_free(&result->fit[view]);
+    ep_weights_free(&result->sampled);
     ep_draws_free(&result->draws);
     ep_pool_free(&result->pool);
     *result = (ep_sensitivity){0};

@@ -1,6 +1,5 @@
 #include "analysis/sensitivity/sensitivity_cost.h"
 
-#include "analysis/cohort/weights.h"
 #include "analysis/sensitivity/group_means.h"
 #include "analysis/sensitivity/spans.h"
 #include "base/sizes.h"
@@ -214,31 +213,27 @@ ep_sensitivity_cost ep_sensitivity_plan(const ep_sensitivity_sizes *sizes,
     return ep_plan_teams(sizes, settings, &teams);
 }
 
-/* Until the load has settled the weights, this is as if the target were equal. */
-static int64_t expected_draw(const ep_cohort *cohort, int64_t per_group) {
-    bool by_group = ep_target_is_by_group(cohort->settings.target);
-    int64_t least = by_group ? cohort->settings.min_group : 1;
-    int64_t groups = 0, smallest = cohort->member_count;
-    for (int64_t g = 0; g <= cohort->group_count; g++)
-        if (cohort->group_members[g] >= least) {
-            groups++;
-            smallest = ep_min(smallest, cohort->group_members[g]);
-        }
+static int64_t expected_draw(const ep_dataset *dataset, const ep_weights *weights,
+                             int64_t per_group) {
+    int64_t groups = 0;
+    for (int64_t g = 0; g <= dataset->group_count; g++)
+        groups += weights->group_count[g] > 0;
     double heaviest = 0;
-    for (int64_t i = 0; cohort->marker_count > 0 && i < cohort->sample_count; i++)
-        heaviest = fmax(heaviest, cohort->weight[i]);
-    int64_t most = heaviest > 0 ? llround(1 / heaviest) : smallest * groups;
+    for (int64_t i = 0; i < dataset->sample_count; i++)
+        heaviest = fmax(heaviest, weights->of_sample[i]);
+    int64_t most = llround(1 / heaviest);
     return ep_max(2, per_group > 0 ? ep_min(per_group * groups, most) : most);
 }
 
-ep_sensitivity_sizes ep_sensitivity_sizes_of(const ep_cohort *cohort, int64_t markers,
-                                             int64_t per_group, int64_t memory) {
-    return (ep_sensitivity_sizes){.members = cohort->member_count,
+ep_sensitivity_sizes ep_sensitivity_sizes_of(const ep_dataset *dataset, const ep_weights *weights,
+                                             int64_t members, int64_t markers, int64_t per_group,
+                                             int64_t memory) {
+    return (ep_sensitivity_sizes){.members = members,
                                   .markers = markers,
-                                  .groups = cohort->group_count,
-                                  .draw = expected_draw(cohort, per_group),
-                                  .grid_rows = cohort->grid.rows,
-                                  .grid_columns = cohort->grid.columns,
-                                  .threads = cohort->resources.threads,
+                                  .groups = dataset->group_count,
+                                  .draw = expected_draw(dataset, weights, per_group),
+                                  .grid_rows = dataset->grid.rows,
+                                  .grid_columns = dataset->grid.columns,
+                                  .threads = dataset->resources.threads,
                                   .memory = memory};
 }

@@ -3,6 +3,7 @@
 #include "analysis/fit/axes.h"
 #include "analysis/fit/edge.h"
 #include "analysis/fit/fit.h"
+#include "analysis/fit/start.h"
 #include "base/dense.h"
 #include "base/sizes.h"
 
@@ -20,8 +21,8 @@ int64_t ep_tier_end(int64_t axes) {
 static bool has_more_structure(const ep_spans *spans, int64_t reach) {
     const ep_span *target = &spans->view[EP_VIEW_TARGET];
     int64_t groups = 0;
-    for (int64_t g = 0; g <= spans->cohort->group_count; g++)
-        groups += spans->cohort->group_members[g] > 0;
+    for (int64_t g = 0; g <= spans->panel->dataset->group_count; g++)
+        groups += target->weights->group_count[g] > 0;
     return reach <= target->count &&
            (reach < groups - 1 || target->values[reach - 1] > target->edge);
 }
@@ -68,42 +69,46 @@ double ep_span_rest(const ep_span *span, int64_t row, int64_t reach) {
     return fmax(rest, 0);
 }
 
-/* A position takes the sign that its axis's loadings were given. */
-static void set_positions(const ep_span *span, const ep_operator *op, const ep_eigen *eigen,
+/* A position takes the sign that its axis's loadings were given. Whoever weighs nothing has no part
+ * in the eigenvector, and no own noise in the score. */
+static void set_positions(const ep_span *span, const ep_mixture *mixture, const ep_eigen *eigen,
                           ep_dense mix, double *agreement) {
-    for (int64_t i = 0; i < op->rows; i++)
+    const double *root = mixture->covariance.terms.root;
+    for (int64_t i = 0; i < mix.rows; i++)
         for (int64_t a = 0; a < span->count; a++) {
-            double *position = &ep_dense_row(span->position, i)[a];
-            *position = ep_dense_row(eigen->vectors, i)[a] * sqrt(span->values[a]) / op->root[i];
+            double *position = &ep_dense_row(span->position, i)[a], length = sqrt(span->values[a]);
+            *position = root[i] > 0 ? ep_dense_row(eigen->vectors, i)[a] * length / root[i]
+                                    : ep_dense_row(eigen->scores, i)[a] / length;
             agreement[a] += *position * ep_dense_row(mix, i)[a];
         }
-    ep_comm_sum(&op->grid->column, agreement, span->count);
-    for (int64_t i = 0; i < op->rows; i++)
+    ep_comm_sum(&mixture->panel->grid->column, agreement, span->count);
+    for (int64_t i = 0; i < mix.rows; i++)
         for (int64_t a = 0; a < span->count; a++)
             ep_dense_row(span->position, i)[a] *= copysign(1, agreement[a]);
 }
 
 static int keep_span(ep_span *span, const ep_mixture *mixture, const ep_eigen *eigen,
                      const ep_fit *axes, ep_pool *pool, ep_error *err) {
-    int64_t rows = mixture->op.rows;
+    int64_t rows = mixture->panel->rows;
     span->count = axes->axes;
     span->values = ep_alloc(pool, span->count, sizeof *span->values);
     span->squared = ep_alloc(pool, rows, sizeof *span->squared);
     span->position = ep_dense_new(pool, rows, span->count);
     span->scores = ep_dense_new(pool, rows, span->count);
     double *agreement = ep_alloc(pool, span->count, sizeof *agreement);
-    if (ep_comm_check(&mixture->op.grid->all, pool, err))
+    if (ep_comm_check(&mixture->panel->grid->all, pool, err))
         return 1;
     memcpy(span->values, eigen->values, span->count * sizeof *span->values);
     memcpy(span->squared, mixture->squared, rows * sizeof *span->squared);
     ep_dense_copy(axes->scores, span->scores);
-    set_positions(span, &mixture->op, eigen, axes->mix, agreement);
+    set_positions(span, mixture, eigen, axes->mix, agreement);
     return 0;
 }
 
 /* How a span is solved. */
 typedef struct {
     const ep_baseline *baseline;
+    const ep_fit *fits; /* to start from */
     ep_solver_settings solver;
     bool fine;
 } method;
@@ -114,21 +119,19 @@ static int find_span(ep_spans *spans, int view, const ep_mixture *mixture, const
     EP_SCOPED ep_pool scratch = {0};
     EP_CLEANUP(ep_eigen_free) ep_eigen eigen = {0};
     ep_span *span = &spans->view[view];
-    ep_operator op = mixture->op;
-    double *diagonal = ep_alloc(&scratch, op.rows, sizeof *diagonal);
-    double *variance = ep_alloc(&scratch, op.rows, sizeof *variance);
-    if (ep_comm_check(&op.grid->all, &scratch, err))
+    double *diagonal = ep_alloc(&scratch, mixture->panel->rows, sizeof *diagonal);
+    double *variance = ep_alloc(&scratch, mixture->panel->rows, sizeof *variance);
+    ep_dense start = ep_start_vectors(mixture, how->fits[view].scores, NULL, &scratch);
+    if (ep_comm_check(&mixture->panel->grid->all, &scratch, err))
         return 1;
-    for (int64_t i = 0; i < op.rows; i++) {
-        diagonal[i] = how->baseline->own_noise[i] * mixture->weight[i];
-        variance[i] = how->baseline->scatter[i] * mixture->weight[i];
-    }
-    op.diagonal = spans->noise_removed ? diagonal : NULL;
-    span->edge = ep_noise_edge(&op, variance, how->baseline->effective_markers);
+    ep_noise_diagonal(how->baseline, mixture, EP_NOISE_NONE, diagonal, variance);
+    ep_covariance covariance =
+        ep_covariance_with(&mixture->covariance, spans->noise_removed ? diagonal : NULL);
+    span->edge = ep_noise_edge(&covariance, variance, how->baseline->effective_markers);
     ep_solver_settings solver = how->solver;
     solver.strict = how->fine ? 0 : end;
     axes->weight = mixture->weight;
-    if (ep_solve(&eigen, &op, end + EP_NEIGHBOURS, &solver, err))
+    if (ep_solve(&eigen, &covariance.op, end + EP_NEIGHBOURS, start, &solver, err))
         return 1;
     for (int64_t a = 0; a < eigen.count; a++)
         spans->rough = spans->rough || eigen.residuals[a] > solver.tolerance;
@@ -140,7 +143,7 @@ static int find_span(ep_spans *spans, int view, const ep_mixture *mixture, const
 static int find_target(ep_spans *spans, const ep_mixture *target, const method *how, int64_t end,
                        const ep_fit *sampled, ep_error *err) {
     EP_CLEANUP(ep_fit_free) ep_fit axes = {0};
-    const ep_grid *grid = &spans->cohort->grid;
+    const ep_grid *grid = spans->panel->grid;
     if (find_span(spans, EP_VIEW_TARGET, target, how, end, &axes, err))
         return 1;
     spans->cosines = ep_dense_new(&spans->pool, sampled->axes, axes.axes);
@@ -156,12 +159,12 @@ static int find_target(ep_spans *spans, const ep_mixture *target, const method *
 int ep_spans_find(ep_spans *spans, const ep_baseline *baseline, const ep_mixture *target,
                   const ep_fit *fits, const ep_pca_settings *settings, bool fine, ep_error *err) {
     EP_CLEANUP(ep_fit_free) ep_fit sampled = {0};
-    const ep_cohort *cohort = target->cohort;
-    *spans = (ep_spans){.cohort = cohort, .noise_removed = !ep_mixture_has_few_markers(target)};
+    const ep_panel *panel = target->panel;
+    *spans = (ep_spans){.panel = panel, .noise_removed = !ep_mixture_has_few_markers(target)};
     for (int view = 0; view < EP_VIEWS; view++)
-        spans->view[view].weight = fits[view].weight;
-    method how = {baseline, ep_fit_solver_settings(cohort, settings), fine};
-    how.solver.repeats = ep_span_repeats(cohort->grid.all.size, how.solver.threads);
+        spans->view[view] = (ep_span){.weights = fits[view].weights, .weight = fits[view].weight};
+    method how = {baseline, fits, ep_fit_solver_settings(panel, settings), fine};
+    how.solver.repeats = ep_span_repeats(panel->grid->all.size, how.solver.threads);
     int64_t judged = ep_tier_end(fits[EP_VIEW_SAMPLED].axes);
     if (find_span(spans, EP_VIEW_SAMPLED, &baseline->mixture, &how, judged, &sampled, err))
         return 1;

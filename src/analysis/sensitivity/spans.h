@@ -34,15 +34,16 @@ static inline int64_t ep_span_repeats(int ranks, int threads) {
 typedef struct {
     int64_t count;
     double *values;
-    double edge;          /* the largest value that noise would give */
-    const double *weight; /* borrowed from the view's fit */
-    double *squared;      /* |z - centre|^2 */
-    ep_dense position;    /* its weighted covariance is the diagonal of the values */
-    ep_dense scores;      /* on the unit loadings, so with own noise */
+    double edge;               /* the largest value that noise would give */
+    const ep_weights *weights; /* borrowed */
+    const double *weight;      /* borrowed from the view's fit */
+    double *squared;           /* |z - centre|^2 */
+    ep_dense position;         /* its weighted covariance is the diagonal of the values */
+    ep_dense scores;           /* on the unit loadings, so with own noise */
 } ep_span;
 
 typedef struct {
-    const ep_cohort *cohort;
+    const ep_panel *panel;
     bool noise_removed;
     bool rough; /* some neighbours are outside the tolerance */
     ep_span view[EP_VIEWS];

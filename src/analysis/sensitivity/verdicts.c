@@ -53,7 +53,7 @@ static bool needs_controls(const ep_fit *sampled, ep_tier tier) {
 
 static int find_controls(ep_controls *controls, ep_sensitivity *result, const ep_spans *spans,
                          uint64_t seed, ep_error *err) {
-    const ep_grid *grid = &spans->cohort->grid;
+    const ep_grid *grid = spans->panel->grid;
     int64_t axes = result->axes;
     ep_dense all = ep_dense_new(&result->pool, 3L * EP_CONTROLS, axes);
     if (ep_comm_check(&grid->all, &result->pool, err))
@@ -189,7 +189,7 @@ static int judge(ep_sensitivity *result, const ep_spans *spans, const ep_control
 }
 
 int ep_verdicts_find(ep_sensitivity *result, const ep_spans *spans, uint64_t seed, ep_error *err) {
-    const ep_grid *grid = &spans->cohort->grid;
+    const ep_grid *grid = spans->panel->grid;
     ep_controls controls;
     return find_controls(&controls, result, spans, seed, err) ||
            ep_comm_agree(&grid->all, ep_grid_is_root(grid) && judge(result, spans, &controls, err),

@@ -51,13 +51,13 @@ void ep_page_mixture(ep_page *page, const ep_points *plotted, int64_t groups,
     ep_page_set(page, "mixture", json_pack("{so sb}", "shares", shares, "weighted", weighted));
 }
 
-int ep_points_of_cohort(ep_points *plotted, ep_page *page, const ep_cohort *cohort,
+int ep_points_of_cohort(ep_points *plotted, ep_page *page, const ep_cleaning *cleaning,
                         const ep_map *map, ep_names *groups, ep_error *err) {
     *plotted = (ep_points){.maps = 1, .distinct_maps = 1, .axes = ep_min(map->axes, EP_PAGE_AXES)};
-    for (int64_t g = 0, number; g < cohort->group_count; g++)
-        if (ep_names_intern(groups, cohort->groups.at[g], &number, err))
+    for (int64_t g = 0, number; g < cleaning->dataset->group_count; g++)
+        if (ep_names_intern(groups, cleaning->dataset->groups.at[g], &number, err))
             return 1;
-    return ep_points_add_map(plotted, page, map, cohort->marker_count, groups, err);
+    return ep_points_add_map(plotted, page, map, cleaning->selection.marker_count, groups, err);
 }
 
 static void say_percent(FILE *out, double share) {
@@ -101,11 +101,11 @@ void ep_say_scaling(FILE *out, ep_scale scale) {
     fprintf(out, "Dosages were centred and %s. ", divisors[scale]);
 }
 
-void ep_say_members(FILE *out, const ep_cohort *cohort) {
+void ep_say_members(FILE *out, const ep_cleaning *cleaning) {
     int64_t groups = 0;
-    for (int64_t g = 0; g < cohort->group_count; g++)
-        groups += cohort->group_members[g] > 0;
-    ep_say_count(out, cohort->member_count, "sample");
+    for (int64_t g = 0; g < cleaning->dataset->group_count; g++)
+        groups += cleaning->selection.group_members[g] > 0;
+    ep_say_count(out, cleaning->selection.member_count, "sample");
     if (groups > 0) {
         fputs(" in ", out);
         ep_say_count(out, groups, "group");
@@ -135,23 +135,26 @@ int64_t ep_count_role(const ep_map *map, ep_role role) {
     return count;
 }
 
-void ep_say_counts(FILE *out, const ep_cohort *cohort, const ep_map *map) {
+void ep_say_counts(FILE *out, const ep_cleaning *cleaning, const ep_map *map) {
     int64_t placed = ep_count_role(map, EP_ROLE_PLACED);
     int64_t unplaced = ep_count_role(map, EP_ROLE_UNPLACED);
     fputs("The axes rest on ", out);
-    ep_say_members(out, cohort);
+    ep_say_members(out, cleaning);
     fputs(" at ", out);
-    ep_say_count(out, cohort->marker_count, "marker");
+    ep_say_count(out, cleaning->selection.marker_count, "marker");
     fputs(". ", out);
-    ep_say_scaling(out, cohort->settings.scale);
-    say_reasons(out, "Samples left out: ", cohort->sample_fates, ep_sample_reasons,
+    ep_say_scaling(out, cleaning->settings.scale);
+    say_reasons(out, "Samples left out: ", cleaning->dataset->sample_fates, ep_sample_reasons,
                 EP_SAMPLE_FATES);
-    say_reasons(out, "Samples set aside: ", cohort->standings, ep_standing_reasons, EP_STANDINGS);
+    say_reasons(out, "Samples set aside: ", cleaning->selection.standings, ep_standing_reasons,
+                EP_STANDINGS);
     if (placed > 0)
         fprintf(out, "The map places %s of them. ",
-                placed < map->count - cohort->member_count ? ep_count_text(placed).text : "all");
+                placed < map->count - cleaning->selection.member_count ? ep_count_text(placed).text
+                                                                       : "all");
     if (unplaced > 0)
         fprintf(out, "%s leaves out %s with too few calls. ", placed > 0 ? "It" : "The map",
                 ep_count_text(unplaced).text);
-    say_reasons(out, "Markers dropped: ", cohort->marker_fates, ep_marker_reasons, EP_MARKER_FATES);
+    say_reasons(out, "Markers dropped: ", cleaning->selection.marker_fates, ep_marker_reasons,
+                EP_MARKER_FATES);
 }

@@ -2,6 +2,7 @@
 #ifndef EVENPCA_REPORT_PAGE_FIT_H
 #define EVENPCA_REPORT_PAGE_FIT_H
 
+#include "evenpca/cleaning.h"
 #include "report/page/points.h"
 
 /* A fit's axes, from the fit or from its model. */
@@ -23,16 +24,16 @@ void ep_page_mixture(ep_page *page, const ep_points *plotted, int64_t groups,
                      const int64_t *members, const double *share, int64_t all_members,
                      bool weighted);
 /* Starts `groups` with the cohort's, so that they keep their numbers, and adds the map. */
-EP_CHECKED int ep_points_of_cohort(ep_points *plotted, ep_page *page, const ep_cohort *cohort,
+EP_CHECKED int ep_points_of_cohort(ep_points *plotted, ep_page *page, const ep_cleaning *cleaning,
                                    const ep_map *map, ep_names *groups, ep_error *err);
 
 int64_t ep_count_role(const ep_map *map, ep_role role);
 
 /* Prints "1,092 samples in 14 groups". */
-void ep_say_members(FILE *out, const ep_cohort *cohort);
+void ep_say_members(FILE *out, const ep_cleaning *cleaning);
 /* Sentences. Each ends with a space. */
 void ep_say_spectrum(FILE *out, ep_page *page, ep_spectrum spectrum);
 void ep_say_scaling(FILE *out, ep_scale scale);
-void ep_say_counts(FILE *out, const ep_cohort *cohort, const ep_map *map);
+void ep_say_counts(FILE *out, const ep_cleaning *cleaning, const ep_map *map);
 
 #endif

@@ -6,9 +6,10 @@
 
 #include <math.h>
 
-static void say_lists(FILE *out, const ep_cohort *cohort) {
-    const int64_t *fates = cohort->marker_fates;
-    int64_t samples = cohort->sample_fates[EP_NOT_KEPT] + cohort->sample_fates[EP_REMOVED];
+static void say_lists(FILE *out, const ep_cleaning *cleaning) {
+    const int64_t *fates = cleaning->selection.marker_fates;
+    int64_t samples =
+        cleaning->dataset->sample_fates[EP_NOT_KEPT] + cleaning->dataset->sample_fates[EP_REMOVED];
     int64_t markers = fates[EP_OTHER_CHROMOSOME] + fates[EP_NOT_EXTRACTED] + fates[EP_EXCLUDED] +
                       fates[EP_IN_EXCLUDED_REGION];
     if (samples + markers == 0)
@@ -22,7 +23,7 @@ static void say_lists(FILE *out, const ep_cohort *cohort) {
     fprintf(out, " by name%s. ", markers > 0 ? " or genomic position" : "");
 }
 
-static void say_set_aside(FILE *out, const ep_cohort *cohort) {
+static void say_set_aside(FILE *out, const ep_cleaning *cleaning) {
     static const char *const kinds[EP_STANDINGS] = {
         [EP_NOT_REFERENCE] = "were outside the reference set",
         [EP_SPARSE] = "lacked over half of their calls",
@@ -32,48 +33,49 @@ static void say_set_aside(FILE *out, const ep_cohort *cohort) {
     const char *start = "Samples took no part in the components if they ";
     bool any = false;
     for (int s = 0; s < EP_STANDINGS; s++) {
-        if (!kinds[s] || cohort->standings[s] == 0)
+        if (!kinds[s] || cleaning->selection.standings[s] == 0)
             continue;
         fprintf(out, "%s%s%s (n = %s)", any ? " or " : start, kinds[s],
-                s == EP_SMALL_GROUP ? ep_count_text(cohort->settings.min_group).text : "",
-                ep_count_text(cohort->standings[s]).text);
+                s == EP_SMALL_GROUP ? ep_count_text(cleaning->weights.target.min_group).text : "",
+                ep_count_text(cleaning->selection.standings[s]).text);
         any = true;
     }
     fputs(any ? ". " : "", out);
 }
 
 /* In the order in which they act. */
-static void say_selection(FILE *out, const ep_cohort *cohort) {
-    const ep_selection *selection = &cohort->settings.selection;
-    say_lists(out, cohort);
+static void say_selection(FILE *out, const ep_cleaning *cleaning) {
+    const ep_cleaning_settings *selection = &cleaning->settings;
+    say_lists(out, cleaning);
     if (selection->mind.set)
         fprintf(out, "Samples missing over %g%% of their calls were removed (n = %s). ",
-                100 * selection->mind.value, ep_count_text(cohort->standings[EP_FAILED_MIND]).text);
-    say_set_aside(out, cohort);
+                100 * selection->mind.value,
+                ep_count_text(cleaning->selection.standings[EP_FAILED_MIND]).text);
+    say_set_aside(out, cleaning);
     if (selection->geno.set)
         fprintf(out, "Markers missing in over %g%% of the samples were removed. ",
                 100 * selection->geno.value);
     if (selection->maf.set)
         fprintf(out, "Markers with a minor allele frequency below %g were removed. ",
                 selection->maf.value);
-    if (selection->prune.set)
+    if (selection->prune.r2.set)
         fprintf(out, "Markers were pruned to r² ≤ %g within windows of %s %s. ",
-                selection->prune.value, ep_count_text(selection->window).text,
-                selection->window_in_bases ? "bp" : "markers");
+                selection->prune.r2.value, ep_count_text(selection->prune.window).text,
+                selection->prune.window_in_bases ? "bp" : "markers");
 }
 
-void ep_say_cohort_methods(FILE *out, const ep_cohort *cohort) {
-    say_selection(out, cohort);
+void ep_say_cohort_methods(FILE *out, const ep_cleaning *cleaning) {
+    say_selection(out, cleaning);
     fputs("Principal components were computed with evenpca " EP_VERSION " from ", out);
-    ep_say_members(out, cohort);
+    ep_say_members(out, cleaning);
     fputs(", using ", out);
-    ep_say_count(out, cohort->marker_count, "polymorphic autosomal marker");
+    ep_say_count(out, cleaning->selection.marker_count, "polymorphic autosomal marker");
     fputs(". ", out);
-    ep_say_scaling(out, cohort->settings.scale);
+    ep_say_scaling(out, cleaning->settings.scale);
     fputs("Missing calls were set to the marker’s mean. ", out);
 }
 
-void ep_say_weight_methods(FILE *out, const ep_cohort *cohort, const ep_fit *fit) {
+void ep_say_weight_methods(FILE *out, const ep_cleaning *cleaning, const ep_fit *fit) {
     static const char *const rules[] = {[EP_TARGET_EQUAL] = "so that each group had an equal share",
                                         [EP_TARGET_SHARES] =
                                             "so that each group had a specified share",
@@ -83,7 +85,7 @@ void ep_say_weight_methods(FILE *out, const ep_cohort *cohort, const ep_fit *fit
         return;
     }
     fprintf(out, "Samples were weighted %s (effective sample size %s)%s. ",
-            rules[cohort->settings.target], ep_count_text(llround(fit->people)).text,
+            rules[cleaning->weights.target.rule], ep_count_text(llround(fit->people)).text,
             fit->noise == EP_NOISE_EVEN
                 ? ", and the diagonal of the relationship matrix was adjusted so that the weights "
                   "did not amplify each sample’s own noise"

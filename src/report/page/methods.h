@@ -3,12 +3,13 @@
 #ifndef EVENPCA_REPORT_PAGE_METHODS_H
 #define EVENPCA_REPORT_PAGE_METHODS_H
 
+#include "evenpca/cleaning.h"
 #include "evenpca/map.h"
 
 #include <stdio.h>
 
-void ep_say_cohort_methods(FILE *out, const ep_cohort *cohort);
-void ep_say_weight_methods(FILE *out, const ep_cohort *cohort, const ep_fit *fit);
+void ep_say_cohort_methods(FILE *out, const ep_cleaning *cleaning);
+void ep_say_weight_methods(FILE *out, const ep_cleaning *cleaning, const ep_fit *fit);
 void ep_say_noise_methods(FILE *out);
 /* `removed` of the unplaced samples were told of before. */
 void ep_say_map_methods(FILE *out, const ep_map *map, int64_t removed);

@@ -4,6 +4,7 @@
 #define EVENPCA_REPORT_PAGE_PAGES_H
 
 #include "evenpca/ancestry.h"
+#include "evenpca/cleaning.h"
 #include "evenpca/entropy.h"
 #include "evenpca/project.h"
 #include "evenpca/sensitivity.h"
@@ -11,12 +12,13 @@
 #include "report/record.h"
 
 EP_CHECKED int ep_write_pca_page(ep_output *output, const json_t *record, ep_log *log,
-                                 const ep_whole_fit *whole, const ep_map *map, ep_error *err);
+                                 const ep_cleaning *cleaning, const ep_whole_fit *whole,
+                                 const ep_map *map, ep_error *err);
 EP_CHECKED int ep_write_projection_page(ep_output *output, const json_t *record, ep_log *log,
                                         const ep_projection *projection, ep_error *err);
 /* `maps` has the map of each view. */
 EP_CHECKED int ep_write_sensitivity_page(ep_output *output, const json_t *record, ep_log *log,
-                                         const ep_cohort *cohort, const ep_sensitivity *result,
+                                         const ep_cleaning *cleaning, const ep_sensitivity *result,
                                          const ep_map *maps, ep_error *err);
 EP_CHECKED int ep_write_rescaling_page(ep_output *output, const json_t *record, ep_log *log,
                                        const ep_rescaling *result, ep_error *err);

@@ -15,7 +15,7 @@ typedef struct {
     ep_page page;
     ep_points plotted;
     ep_names groups;
-    const ep_cohort *cohort;
+    const ep_cleaning *cleaning;
     const ep_sensitivity *result;
     double sign[EP_PAGE_AXES];
     double *column; /* room for any column of the page */
@@ -35,7 +35,7 @@ static int add_views(report *r, const ep_map *maps, ep_error *err) {
         return 1;
     ep_draws_make(&result->draws, 0, drawn);
     ep_dot *dot = r->plotted.dot;
-    for (int64_t i = 0, member = 0; i < r->cohort->sample_count; i++) {
+    for (int64_t i = 0, member = 0; i < r->cleaning->dataset->sample_count; i++) {
         bool is_drawn = next < result->draws.size && drawn[next] == i;
         if (maps[EP_VIEW_SAMPLED].entry[i].role != EP_ROLE_UNPLACED) {
             if (maps[EP_VIEW_TARGET].entry[i].role != EP_ROLE_UNPLACED)
@@ -44,7 +44,7 @@ static int add_views(report *r, const ep_map *maps, ep_error *err) {
             dot++;
         }
         next += is_drawn;
-        member += r->cohort->standing[i] == EP_MEMBER;
+        member += r->cleaning->selection.standing[i] == EP_MEMBER;
     }
     r->plotted.maps = EP_PAGE_MAPS;
     r->plotted.distinct_maps = EP_VIEWS;
@@ -58,8 +58,9 @@ static int add_views(report *r, const ep_map *maps, ep_error *err) {
 
 static json_t *list_maps(const report *r) {
     const ep_fit *fit = r->result->fit;
-    const char *target = r->cohort->settings.target == EP_TARGET_EQUAL ? "Weighted to equal shares"
-                                                                       : "Weighted to the target";
+    const char *target = r->cleaning->weights.target.rule == EP_TARGET_EQUAL
+                             ? "Weighted to equal shares"
+                             : "Weighted to the target";
     return json_pack(
         "[ooo]",
         ep_page_map(&r->plotted, 0, "As sampled", ep_spectrum_of(&fit[EP_VIEW_SAMPLED]), NULL),
@@ -76,8 +77,8 @@ static json_t *ends_of(const report *r, int64_t a, ep_view_kind view) {
     if (axis->low_group[view] < 0 || axis->high_group[view] < 0)
         return json_null();
     bool flip = view == EP_VIEW_TARGET && axis->target_sign < 0;
-    const char *low = ep_cohort_group_name(r->cohort, axis->low_group[view]);
-    const char *high = ep_cohort_group_name(r->cohort, axis->high_group[view]);
+    const char *low = ep_group_name(r->cleaning->dataset, axis->low_group[view]);
+    const char *high = ep_group_name(r->cleaning->dataset, axis->high_group[view]);
     return json_pack("{so so}", "groups",
                      ep_json_texts((const char *[]){flip ? high : low, flip ? low : high}, 2),
                      "between", ep_json_number(r->result->fit[view].axis[a].between_share));
@@ -115,7 +116,7 @@ static json_t *describe_centres(const report *r, int64_t a) {
     double *high = median + listed, *cloud = high + listed;
     for (int64_t g = 0; g < listed; g++) {
         int64_t source = r->plotted.source[g], cell = source * centres.columns + a;
-        double sign = r->cohort->group_members[source] > 0 ? r->sign[a] : NAN;
+        double sign = r->cleaning->selection.group_members[source] > 0 ? r->sign[a] : NAN;
         centre[g] = sign * ep_dense_row(centres, source)[a];
         low[g] = sign * result->centre_spread[cell].low;
         median[g] = sign * result->centre_spread[cell].median;
@@ -166,7 +167,7 @@ static void say_verdicts(FILE *out, report *r) {
             continue;
         if (first && sayings[s].verdict != EP_VERDICT_NOISE) {
             fputs("Under ", out);
-            ep_summarise_target(out, r->cohort);
+            ep_summarise_target(out, r->cleaning);
             fputs(", ", out);
         }
         ep_say_axes(out, chosen, result->axes);
@@ -181,25 +182,25 @@ static void say_finding(report *r, const ep_map *map) {
     fputc('\n', out);
     for (int64_t a = 0; a < ep_min(r->result->axes, AXES_IN_WORDS); a++)
         if (r->result->axis[a].verdict != EP_VERDICT_NOISE) {
-            ep_describe_axis(out, r->cohort, r->result, a);
+            ep_describe_axis(out, r->cleaning, r->result, a);
             fputc(' ', out);
         }
     fputs("\nThe mixture as sampled is compared with ", out);
-    ep_summarise_target(out, r->cohort);
+    ep_summarise_target(out, r->cleaning);
     fputs(", by weighting and by ", out);
     ep_describe_draws(out, r->result);
     fputs(". None of these views is the correct one: each describes its own mixture. ", out);
-    ep_say_counts(out, r->cohort, map);
+    ep_say_counts(out, r->cleaning, map);
 }
 
 static void say_methods(report *r, const ep_map *map) {
     FILE *out = r->page.methods.stream;
     const json_t *seed = json_object_get(json_object_get(r->page.record, "settings"), "seed");
-    ep_say_cohort_methods(out, r->cohort);
+    ep_say_cohort_methods(out, r->cleaning);
     fputs("To measure the effect of sampling, the unweighted components were compared with "
           "weighted ones, with markers, means and scales held fixed. ",
           out);
-    ep_say_weight_methods(out, r->cohort, &r->result->fit[EP_VIEW_TARGET]);
+    ep_say_weight_methods(out, r->cleaning, &r->result->fit[EP_VIEW_TARGET]);
     fprintf(out,
             "Each axis was compared with the weighted axis of the same rank by their angle in "
             "marker space%s. It was called stable if the angle was at most %d°, and otherwise "
@@ -215,22 +216,24 @@ static void say_methods(report *r, const ep_map *map) {
     fprintf(out,
             " of %s people, drawn without replacement to match the weighted mixture (seed %lld). ",
             ep_count_text(r->result->draws.size).text, (long long)json_integer_value(seed));
-    ep_say_map_methods(out, map, r->cohort->standings[EP_FAILED_MIND]);
+    ep_say_map_methods(out, map, r->cleaning->selection.standings[EP_FAILED_MIND]);
 }
 
 int ep_write_sensitivity_page(ep_output *output, const json_t *record, ep_log *log,
-                              const ep_cohort *cohort, const ep_sensitivity *result,
+                              const ep_cleaning *cleaning, const ep_sensitivity *result,
                               const ep_map *maps, ep_error *err) {
-    EP_CLEANUP(report_free) report r = {.cohort = cohort, .result = result};
+    EP_CLEANUP(report_free) report r = {.cleaning = cleaning, .result = result};
     if (ep_page_open(&r.page, output, record, log, err) ||
-        ep_points_of_cohort(&r.plotted, &r.page, cohort, &maps[EP_VIEW_SAMPLED], &r.groups, err) ||
+        ep_points_of_cohort(&r.plotted, &r.page, cleaning, &maps[EP_VIEW_SAMPLED], &r.groups,
+                            err) ||
         add_views(&r, maps, err) || ep_points_publish(&r.plotted, &r.page, &r.groups, err))
         return 1;
     say_finding(&r, &maps[EP_VIEW_SAMPLED]);
     say_methods(&r, &maps[EP_VIEW_SAMPLED]);
     ep_page_set(&r.page, "maps", list_maps(&r));
     ep_page_set(&r.page, "stability", describe_stability(&r));
-    ep_page_mixture(&r.page, &r.plotted, cohort->group_count, cohort->group_members,
-                    cohort->group_share, cohort->member_count, true);
+    ep_page_mixture(&r.page, &r.plotted, cleaning->dataset->group_count,
+                    cleaning->selection.group_members, cleaning->weights.group_share,
+                    cleaning->selection.member_count, true);
     return ep_page_write(&r.page, "Sensitivity to sampling", err);
 }

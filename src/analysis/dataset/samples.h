@@ -1,8 +1,8 @@
 /* --keep and --remove, which make it as if the input held no other samples. */
-#ifndef EVENPCA_ANALYSIS_COHORT_SAMPLES_H
-#define EVENPCA_ANALYSIS_COHORT_SAMPLES_H
+#ifndef EVENPCA_ANALYSIS_DATASET_SAMPLES_H
+#define EVENPCA_ANALYSIS_DATASET_SAMPLES_H
 
-#include "evenpca/cohort.h"
+#include "evenpca/dataset.h"
 #include "matrix/source.h"
 
 /* Collective, between ep_source_open and ep_source_grid. Shortens rank 0's `samples` and the

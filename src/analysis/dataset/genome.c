@@ -1,4 +1,4 @@
-#include "analysis/cohort/genome.h"
+#include "analysis/dataset/genome.h"
 
 #include "base/sizes.h"
 #include "format/chromosomes.h"

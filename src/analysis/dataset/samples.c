@@ -1,13 +1,9 @@
-#include "analysis/cohort/samples.h"
+#include "analysis/dataset/samples.h"
 
 #include "base/sizes.h"
 #include "format/tables/labels.h"
 
 #include <string.h>
-
-const ep_reason ep_sample_reasons[EP_SAMPLE_FATES] = {[EP_KEPT] = {"kept", "kept"},
-                                                      [EP_NOT_KEPT] = {"keep", "not in --keep"},
-                                                      [EP_REMOVED] = {"remove", "in --remove"}};
 
 static void shorten(ep_names *names, const bool *kept) {
     assert(!names->index);

@@ -1,14 +1,15 @@
 /* Choosing markers by name and place. No MPI. */
-#ifndef EVENPCA_ANALYSIS_COHORT_NAMED_MARKERS_H
-#define EVENPCA_ANALYSIS_COHORT_NAMED_MARKERS_H
+#ifndef EVENPCA_ANALYSIS_DATASET_NAMED_MARKERS_H
+#define EVENPCA_ANALYSIS_DATASET_NAMED_MARKERS_H
 
-#include "evenpca/cohort.h"
+#include "evenpca/dataset.h"
 
 /* Sets an ep_marker_fate for each marker; `fate` starts as EP_USED. */
-EP_CHECKED int ep_markers_judge_names(const ep_markers *markers, const ep_cohort_settings *settings,
-                                      uint8_t *fate, ep_log *log, ep_error *err);
+EP_CHECKED int ep_markers_judge_names(const ep_markers *markers,
+                                      const ep_dataset_settings *settings, uint8_t *fate,
+                                      ep_log *log, ep_error *err);
 /* Finds a list that cannot be read, so that a long load does not come first. */
-EP_CHECKED int ep_marker_lists_check(const ep_selection *selection, ep_error *err);
+EP_CHECKED int ep_marker_lists_check(const ep_dataset_settings *settings, ep_error *err);
 
 /* What lists call marker j: its ID or, without one, CHROM:POS:other:counted, or else "marker" and
  * its number from 1. The text is the markers' or the pool's. */

@@ -1,19 +1,20 @@
 /* The kept markers of a sliding window, and which newcomers are linked to none of them. Every rank
  * holds all of these markers for its own samples, and comes to the same decisions. */
-#ifndef EVENPCA_ANALYSIS_COHORT_LD_WINDOW_H
-#define EVENPCA_ANALYSIS_COHORT_LD_WINDOW_H
+#ifndef EVENPCA_ANALYSIS_CLEAN_LD_WINDOW_H
+#define EVENPCA_ANALYSIS_CLEAN_LD_WINDOW_H
 
-#include "evenpca/cohort.h"
+#include "evenpca/cleaning.h"
 #include "matrix/plane_fetch.h"
 
 /* A marker on its way through the window. Steps count the markers in genome order. */
 typedef struct {
     int64_t step, reach; /* its own, and the first within its window */
-    int64_t count[EP_CODES];
+    ep_genotype_counts count;
 } ep_candidate;
 
 typedef struct {
-    const ep_cohort *cohort;
+    const ep_panel *panel;
+    ep_limit limit; /* on r-squared */
     const ep_plane_fetch *fetch;
     int64_t memory;           /* bytes that it may take */
     int64_t first, end, room; /* the kept markers are lines [first, end) */

@@ -1,8 +1,8 @@
 /* As in PLINK, a value that equals its limit passes, however the two were rounded. */
-#ifndef EVENPCA_ANALYSIS_COHORT_LIMITS_H
-#define EVENPCA_ANALYSIS_COHORT_LIMITS_H
+#ifndef EVENPCA_ANALYSIS_CLEAN_LIMITS_H
+#define EVENPCA_ANALYSIS_CLEAN_LIMITS_H
 
-#include "evenpca/cohort.h"
+#include "evenpca/cleaning.h"
 
 static const double EP_TIE = 0x1p-44;
 

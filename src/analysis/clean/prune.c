@@ -1,8 +1,7 @@
-#include "analysis/cohort/prune.h"
+#include "analysis/clean/prune.h"
 
-#include "analysis/cohort/genome.h"
-#include "analysis/cohort/ld_window.h"
-#include "analysis/cohort/markers.h"
+#include "analysis/clean/ld_window.h"
+#include "analysis/dataset/genome.h"
 #include "base/compare.h"
 #include "base/resident.h"
 #include "base/sizes.h"
@@ -15,7 +14,8 @@ enum { MOST_BUFFER_BYTES = 32 << 20 };
 static const int64_t MOST_MEMBERS = INT32_MAX / 4;
 
 typedef struct {
-    const ep_cohort *cohort;
+    const ep_panel *panel;
+    const ep_pruning *settings;
     const ep_locus *loci; /* rank 0's */
     int64_t reach;        /* likewise */
     int64_t next;         /* the column that a sorted input would ask for */
@@ -24,8 +24,7 @@ typedef struct {
     ep_candidate *candidates;
 } tour;
 
-static int check_placed(const ep_cohort *cohort, const ep_locus *loci, int64_t total,
-                        ep_error *err) {
+static int check_placed(const ep_panel *panel, const ep_locus *loci, int64_t total, ep_error *err) {
     int64_t unplaced = 0;
     for (int64_t step = 0; step < total; step++)
         unplaced += loci[step].position == 0;
@@ -33,16 +32,16 @@ static int check_placed(const ep_cohort *cohort, const ep_locus *loci, int64_t t
         return ep_fail(err,
                        "%s: no marker has a chromosome and position, so --prune-window cannot be "
                        "in kb. Give it as a number of markers",
-                       cohort->settings.input.paths[0]);
+                       panel->dataset->settings.input.paths[0]);
     if (unplaced > 0)
-        ep_log_note(cohort->grid.log,
+        ep_log_note(panel->grid->log,
                     "%s markers have no position, so no window in kb holds them, and they were "
                     "not pruned.",
                     ep_count_text(unplaced).text);
     return 0;
 }
 
-static bool in_window(const ep_selection *asked, const ep_locus *earlier, const ep_locus *later) {
+static bool in_window(const ep_pruning *asked, const ep_locus *earlier, const ep_locus *later) {
     if (earlier->chromosome != later->chromosome)
         return false;
     return asked->window_in_bases
@@ -52,7 +51,7 @@ static bool in_window(const ep_selection *asked, const ep_locus *earlier, const 
 
 /* -1 if other ranks hold the marker. */
 static int64_t column_of(tour *self, int64_t marker) {
-    const ep_matrix *matrix = self->cohort->matrix;
+    const ep_matrix *matrix = self->panel->matrix;
     if (self->next < matrix->columns && matrix->marker[self->next] == marker)
         return self->next++;
     const int64_t *mine =
@@ -64,25 +63,24 @@ static int64_t column_of(tour *self, int64_t marker) {
 }
 
 /* Collective. Rank 0 says which markers come next, and their owners add the counts. */
-static void announce(tour *self, const int64_t *counts, int64_t first, int64_t count) {
-    const ep_cohort *cohort = self->cohort;
+static void announce(tour *self, const ep_genotype_counts *counts, int64_t first, int64_t count) {
+    const ep_panel *panel = self->panel;
     memset(self->candidates, 0, count * sizeof *self->candidates);
     for (int64_t k = 0; self->loci && k < count; k++) {
         const ep_locus *locus = self->loci + first + k;
         while (self->reach < first + k &&
-               !in_window(&cohort->settings.selection, self->loci + self->reach, locus))
+               !in_window(self->settings, self->loci + self->reach, locus))
             self->reach++;
         self->candidates[k] = (ep_candidate){.step = first + k, .reach = self->reach};
-        self->column[k] = cohort->used_marker[locus->index];
+        self->column[k] = panel->used_marker[locus->index];
     }
-    ep_comm_bcast(&cohort->grid.all, self->column, count * (int64_t)sizeof *self->column);
+    ep_comm_bcast(&panel->grid->all, self->column, count * (int64_t)sizeof *self->column);
     for (int64_t k = 0; k < count; k++) {
         self->column[k] = column_of(self, self->column[k]);
-        if (self->column[k] >= 0 && cohort->grid.my_row == 0)
-            memcpy(self->candidates[k].count, counts + self->column[k] * EP_CODES,
-                   sizeof self->candidates->count);
+        if (self->column[k] >= 0 && panel->grid->my_row == 0)
+            self->candidates[k].count = counts[self->column[k]];
     }
-    ep_comm_reduce(&cohort->grid.all, self->candidates,
+    ep_comm_reduce(&panel->grid->all, self->candidates,
                    count * (int64_t)(sizeof(ep_candidate) / sizeof(int64_t)), MPI_INT64_T, MPI_SUM);
 }
 
@@ -96,54 +94,60 @@ static int admit_fetched(const tour *self, ep_ld_window *window, int64_t count, 
             return 1;
         for (int64_t b = 0; b < batch; b++)
             if (!kept[b] && self->column[first + b] >= 0)
-                fate[self->column[first + b]] = EP_PRUNED;
+                fate[self->panel->marker[self->column[first + b]]] = EP_PRUNED;
     }
     return 0;
 }
 
 /* Collective. Memory that was freed may still count as resident, so some is always granted. */
-static int64_t spare_memory(const ep_cohort *cohort) {
+static int64_t spare_memory(const ep_panel *panel) {
     int64_t held = ep_resident_bytes();
-    ep_comm_reduce(&cohort->grid.all, &held, 1, MPI_INT64_T, MPI_MAX);
-    return ep_max(cohort->resources.memory - held, cohort->resources.memory / 8);
+    ep_comm_reduce(&panel->grid->all, &held, 1, MPI_INT64_T, MPI_MAX);
+    return ep_max(panel->dataset->resources.memory - held, panel->dataset->resources.memory / 8);
 }
 
-int ep_prune(const ep_cohort *cohort, const int64_t *counts, int64_t total, uint8_t *fate,
+int ep_prune(ep_selection *selection, const ep_panel *panel, const ep_pruning *settings,
              ep_error *err) {
+    int64_t total = panel->marker_count;
+    ep_stage stage = ep_log_stage(panel->grid->log, EP_STAGE_PRUNE);
     EP_SCOPED ep_pool scratch = {0};
     EP_CLEANUP(ep_plane_fetch_free) ep_plane_fetch fetch = {0};
-    const ep_grid *grid = &cohort->grid;
-    if (cohort->member_count > MOST_MEMBERS)
+    const ep_grid *grid = panel->grid;
+    if (panel->member_count > MOST_MEMBERS)
         return ep_fail(err, "--prune takes at most %s members", ep_count_text(MOST_MEMBERS).text);
     ep_locus *loci = NULL;
-    int failed =
-        ep_grid_is_root(grid) &&
-        (ep_genome_order(&cohort->markers, cohort->settings.input.species, cohort->used_marker,
-                         total, &scratch, &loci, err) ||
-         (cohort->settings.selection.window_in_bases && check_placed(cohort, loci, total, err)));
+    int failed = ep_grid_is_root(grid) &&
+                 (ep_genome_order(&panel->dataset->markers, panel->dataset->settings.input.species,
+                                  panel->used_marker, total, &scratch, &loci, err) ||
+                  (settings->window_in_bases && check_placed(panel, loci, total, err)));
     if (ep_comm_agree(&grid->all, failed, err))
         return 1;
 
-    ep_view members = ep_cohort_view(cohort, NULL);
-    int64_t spare = spare_memory(cohort), buffers = ep_min(MOST_BUFFER_BYTES, spare / 4);
-    if (ep_plane_fetch_init(&fetch, &members, buffers, err))
+    ep_genotype_counts *counts;
+    int64_t spare = spare_memory(panel), buffers = ep_min(MOST_BUFFER_BYTES, spare / 4);
+    if (ep_view_count_genotypes(panel->members, &scratch, &counts, err) ||
+        ep_plane_fetch_init(&fetch, panel->members, buffers, err))
         return 1;
-    tour self = {.cohort = cohort,
+    tour self = {.panel = panel,
+                 .settings = settings,
                  .loci = loci,
                  .column = ep_alloc(&scratch, fetch.most, sizeof *self.column),
                  .candidates = ep_alloc(&scratch, fetch.most, sizeof *self.candidates)};
     if (ep_comm_check(&grid->all, &scratch, err))
         return 1;
     EP_CLEANUP(ep_ld_window_free)
-    ep_ld_window window = {.cohort = cohort, .fetch = &fetch, .memory = spare - buffers};
+    ep_ld_window window = {
+        .panel = panel, .limit = settings->r2, .fetch = &fetch, .memory = spare - buffers};
     for (int64_t first = 0; first < total; first += fetch.most) {
         int64_t count = ep_min(fetch.most, total - first);
         announce(&self, counts, first, count);
         if (ep_plane_fetch_markers(&fetch, self.column, count, err) ||
-            admit_fetched(&self, &window, count, fate, err))
+            admit_fetched(&self, &window, count, selection->fate, err))
             return 1;
         ep_log_progress(grid->log, "%s of %s markers checked for LD",
                         ep_count_text(first + count).text, ep_count_text(total).text);
     }
+    ep_selection_merge(selection);
+    ep_log_stage(grid->log, stage);
     return 0;
 }

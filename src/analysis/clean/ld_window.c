@@ -1,9 +1,9 @@
 /* r-squared is taken over the members that have both calls. One distance per pair, with missing
  * calls as the common homozygote, bounds it and clears nearly all pairs. Only those left in doubt
  * are counted in full. All counts are integers, so no decision depends on the grid. */
-#include "analysis/cohort/ld_window.h"
+#include "analysis/clean/ld_window.h"
 
-#include "analysis/cohort/limits.h"
+#include "analysis/clean/limits.h"
 #include "base/sizes.h"
 
 #include <string.h>
@@ -72,7 +72,7 @@ static int grow(ep_ld_window *window, int64_t room, ep_error *err) {
     window->distances = ep_alloc(pool, pairs, sizeof *window->distances);
     window->doubts = ep_alloc(pool, pairs, sizeof *window->doubts);
     window->overlaps = ep_alloc(pool, pairs, sizeof *window->overlaps);
-    if (ep_comm_check(&window->cohort->grid.all, pool, err))
+    if (ep_comm_check(&window->panel->grid->all, pool, err))
         return 1;
     move_lines(window, 0, &old, old.first, old.end - old.first);
     return 0;
@@ -96,10 +96,9 @@ static int slide(ep_ld_window *window, int64_t reach, ep_error *err) {
 
 static void enter(meeting *self, int64_t b, const uint64_t *planes) {
     ep_ld_window *window = self->window;
-    const int64_t *count = self->batch[b].count;
-    int64_t ones = count[EP_CODE_ONE], twos = ep_min(count[EP_CODE_ZERO], count[EP_CODE_TWO]);
-    tally sums = {self->batch[b].step, ones + 2 * twos, ones + 4 * twos, twos,
-                  count[EP_CODE_MISSING]};
+    ep_genotype_counts count = self->batch[b].count;
+    int64_t ones = count.one, twos = ep_min(count.zero, count.two);
+    tally sums = {self->batch[b].step, ones + 2 * twos, ones + 4 * twos, twos, count.missing};
     window->tally[window->end + b] = sums;
     self->side.sum[b] = (double)sums.sum;
     self->side.squares[b] = (double)sums.squares;
@@ -107,7 +106,7 @@ static void enter(meeting *self, int64_t b, const uint64_t *planes) {
     self->side.missing[b] = (double)sums.missing;
     self->alive |= (uint32_t)1 << b;
     ep_planes_fill(window->lines, window->end + b, planes,
-                   planes + window->lines.blocks * EP_BLOCK_WORDS, twos == count[EP_CODE_ZERO]);
+                   planes + window->lines.blocks * EP_BLOCK_WORDS, twos == count.zero);
 }
 
 static inline double least(double a, double b) {
@@ -154,14 +153,13 @@ static bool is_alive(const meeting *self, int64_t line) {
 /* Lists the pairs within reach that the bound does not clear, by their earlier marker. */
 static int64_t list_doubts(const meeting *self) {
     ep_ld_window *window = self->window;
-    const ep_cohort *cohort = window->cohort;
+    const ep_panel *panel = window->panel;
     const tally *line = window->tally + self->first;
     int64_t count = self->end - self->first, doubts = 0;
 #pragma omp parallel for schedule(static) if (count >= THREADED_FROM_LINES)
     for (int64_t a = 0; a < count; a++)
-        window->doubted[a] =
-            screen(line + a, &self->side, window->distances + a * EP_LINE_BATCH,
-                   (double)cohort->member_count, SAFETY * cohort->settings.selection.prune.value);
+        window->doubted[a] = screen(line + a, &self->side, window->distances + a * EP_LINE_BATCH,
+                                    (double)panel->member_count, SAFETY * window->limit.value);
     for (int64_t a = 0; a < count; a++) {
         uint32_t bits = is_alive(self, self->first + a) ? window->doubted[a] & self->alive : 0;
         for (; bits; bits &= bits - 1) {
@@ -180,17 +178,17 @@ static bool has_missing(const meeting *self, doubt pair) {
 
 static void count_overlaps(const meeting *self, int64_t doubts) {
     ep_ld_window *window = self->window;
-    const ep_cohort *cohort = window->cohort;
+    const ep_panel *panel = window->panel;
 #pragma omp parallel for schedule(static) if (doubts * window->lines.blocks >= THREADED_FROM_BLOCKS)
     for (int64_t i = 0; i < doubts; i++) {
         doubt pair = window->doubts[i];
         window->overlaps[i] =
             has_missing(self, pair)
-                ? ep_planes_hidden(&cohort->matrix->kernel, window->lines, self->first + pair.line,
+                ? ep_planes_hidden(&panel->matrix->kernel, window->lines, self->first + pair.line,
                                    window->end + pair.newcomer)
                 : (ep_hidden_calls){0};
     }
-    ep_comm_reduce(&cohort->grid.all, window->overlaps, doubts * EP_HIDDEN_COUNTS, MPI_UINT32_T,
+    ep_comm_reduce(&panel->grid->all, window->overlaps, doubts * EP_HIDDEN_COUNTS, MPI_UINT32_T,
                    MPI_SUM);
 }
 
@@ -200,7 +198,7 @@ static bool is_linked(const meeting *self, doubt pair, const ep_hidden_calls *hi
                             window->tally + window->end + pair.newcomer};
     int64_t shared_missing = has_missing(self, pair) ? hidden->missing - window->fetch->padding : 0;
     int64_t called =
-        window->cohort->member_count - both[0]->missing - both[1]->missing + shared_missing;
+        window->panel->member_count - both[0]->missing - both[1]->missing + shared_missing;
     int64_t distance = window->distances[(int64_t)pair.line * EP_LINE_BATCH + pair.newcomer];
     int64_t product = (both[0]->squares + both[1]->squares - distance) / 2, sum[2];
     double variances = 1;
@@ -210,8 +208,7 @@ static bool is_linked(const meeting *self, doubt pair, const ep_hidden_calls *hi
         variances *= (double)(called * squares - sum[i] * sum[i]);
     }
     double covariance = (double)(called * product - sum[0] * sum[1]);
-    return variances > 0 && ep_limit_exceeded(window->cohort->settings.selection.prune,
-                                              covariance * covariance / variances);
+    return variances > 0 && ep_limit_exceeded(window->limit, covariance * covariance / variances);
 }
 
 /* Collective. */
@@ -219,9 +216,9 @@ static void meet(meeting *self, int64_t first, int64_t end) {
     ep_ld_window *window = self->window;
     self->first = first;
     self->end = end;
-    ep_planes_distances(&window->cohort->matrix->kernel, window->lines, first, end, window->end,
+    ep_planes_distances(&window->panel->matrix->kernel, window->lines, first, end, window->end,
                         window->distances);
-    ep_comm_reduce(&window->cohort->grid.all, window->distances, (end - first) * EP_LINE_BATCH,
+    ep_comm_reduce(&window->panel->grid->all, window->distances, (end - first) * EP_LINE_BATCH,
                    MPI_UINT32_T, MPI_SUM);
     int64_t doubts = list_doubts(self);
     count_overlaps(self, doubts);
@@ -236,15 +233,15 @@ static void meet(meeting *self, int64_t first, int64_t end) {
 
 /* Lines of the batch that meet it in one round. With fewer, less is counted for markers about to be
  * dropped; with more, threads have work to share and ranks wait for each other less often. */
-static int64_t lines_per_round(const ep_cohort *cohort) {
-    return cohort->grid.all.size > 1 ? EP_LINE_BATCH : cohort->resources.threads;
+static int64_t lines_per_round(const ep_panel *panel) {
+    return panel->grid->all.size > 1 ? EP_LINE_BATCH : panel->dataset->resources.threads;
 }
 
 int ep_ld_window_admit(ep_ld_window *window, const ep_candidate *batch,
                        const uint64_t *const *planes, int64_t count, bool *kept, ep_error *err) {
     if (slide(window, batch->reach, err))
         return 1;
-    int64_t start = window->end, stride = lines_per_round(window->cohort);
+    int64_t start = window->end, stride = lines_per_round(window->panel);
     meeting self = {.window = window, .batch = batch};
     for (int64_t b = 0; b < count; b++)
         enter(&self, b, planes[b]);

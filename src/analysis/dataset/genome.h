@@ -1,6 +1,6 @@
 /* Markers in genome order, however the input is sorted. No MPI. */
-#ifndef EVENPCA_ANALYSIS_COHORT_GENOME_H
-#define EVENPCA_ANALYSIS_COHORT_GENOME_H
+#ifndef EVENPCA_ANALYSIS_DATASET_GENOME_H
+#define EVENPCA_ANALYSIS_DATASET_GENOME_H
 
 #include "evenpca/input.h"
 

@@ -1,4 +1,4 @@
-#include "analysis/cohort/named_markers.h"
+#include "analysis/dataset/named_markers.h"
 
 #include "base/sizes.h"
 #include "format/tables/marker_lists.h"
@@ -23,7 +23,7 @@ int ep_marker_label_add(ep_names *labels, const ep_markers *markers, int64_t j, 
     return ep_pool_check(&scratch, err) || ep_names_add(labels, label, strlen(label), err);
 }
 
-static int read_list(const ep_markers *markers, const ep_cohort_settings *settings,
+static int read_list(const ep_markers *markers, const ep_dataset_settings *settings,
                      ep_marker_fate reason, const char *text, bool *listed, ep_log *log,
                      ep_error *err) {
     EP_CLEANUP(ep_names_free) ep_names labels = {0};
@@ -40,18 +40,17 @@ static int read_list(const ep_markers *markers, const ep_cohort_settings *settin
     return ep_marker_list_read(text, &labelled, listed, log, err);
 }
 
-int ep_markers_judge_names(const ep_markers *markers, const ep_cohort_settings *settings,
+int ep_markers_judge_names(const ep_markers *markers, const ep_dataset_settings *settings,
                            uint8_t *fate, ep_log *log, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
-    const ep_selection *asked = &settings->selection;
     const struct {
         const char *text;
         bool drops_listed;
         ep_marker_fate reason;
-    } lists[] = {{asked->chromosomes, false, EP_OTHER_CHROMOSOME},
-                 {asked->extract, false, EP_NOT_EXTRACTED},
-                 {asked->exclude, true, EP_EXCLUDED},
-                 {asked->exclude_regions, true, EP_IN_EXCLUDED_REGION}};
+    } lists[] = {{settings->chromosomes, false, EP_OTHER_CHROMOSOME},
+                 {settings->extract, false, EP_NOT_EXTRACTED},
+                 {settings->exclude, true, EP_EXCLUDED},
+                 {settings->exclude_regions, true, EP_IN_EXCLUDED_REGION}};
     bool *listed = ep_alloc(&scratch, markers->count, sizeof *listed);
     bool *autosomal = ep_alloc(&scratch, markers->chromosomes.count, sizeof *autosomal);
     if (ep_pool_check(&scratch, err))
@@ -72,8 +71,8 @@ int ep_markers_judge_names(const ep_markers *markers, const ep_cohort_settings *
     return 0;
 }
 
-int ep_marker_lists_check(const ep_selection *selection, ep_error *err) {
-    const char *paths[] = {selection->extract, selection->exclude, selection->exclude_regions};
+int ep_marker_lists_check(const ep_dataset_settings *settings, ep_error *err) {
+    const char *paths[] = {settings->extract, settings->exclude, settings->exclude_regions};
     for (int i = 0; i < EP_COUNT(paths); i++)
         if (paths[i] && access(paths[i], R_OK) != 0)
             return ep_fail(err, "%s: cannot read it: %s", paths[i], strerror(errno));

@@ -1,0 +1,214 @@
+#include "solver/covariance.h"
+
+#include "base/dense.h"
+#include "solver/symmetric.h"
+
+#include <math.h>
+#include <string.h>
+
+static const ep_covariance *self_of(const ep_operator *op) {
+    return (const ep_covariance *)op;
+}
+
+static int64_t pattern_count(const ep_covariance *self) {
+    return self->terms.pattern ? self->terms.patterns->count : 0;
+}
+
+/* Otherwise the roots are a null vector of R K R already. */
+static bool needs_projection(const ep_covariance *self) {
+    return self->terms.diagonal || self->terms.pattern;
+}
+
+/* The work space holds two rows of sums, and with patterns a column of each side for each. */
+static ep_product new_product(const ep_operator *op, int64_t width, ep_pool *pool) {
+    int64_t wide = pattern_count(self_of(op)) * (2 * op->rows + op->columns);
+    return (ep_product){.image = ep_dense_new(pool, op->columns, width),
+                        .scores = ep_dense_new(pool, op->rows, width),
+                        .result = ep_dense_new(pool, op->rows, width),
+                        .work = ep_alloc(pool, (2 + wide) * width, sizeof(double))};
+}
+
+/* Collective. y = Z Z' x */
+static int through_markers(const ep_covariance *self, ep_precision precision, bool keeps_image,
+                           ep_dense x, ep_dense image, ep_dense y, ep_error *err) {
+    /* Rounding an image spreads its error over all markers, so it counts for less by the root of
+     * an eigenvalue. The leading ones reach at least the edge of the noise. */
+    ep_precision back =
+        precision * fmin(3, 1 + sqrt((double)self->op.markers / (double)self->op.size));
+    return keeps_image ? ep_view_to_markers(&self->view, precision, x, image, err) ||
+                             ep_view_to_samples(&self->view, back, image, y, err)
+                       : ep_view_round_trip(&self->view, precision, back, x, image, y, err);
+}
+
+/* Collective. Each pattern's rows of x go through the markers in columns of their own. */
+static int through_patterns(const ep_covariance *self, ep_precision precision, ep_dense x,
+                            const ep_product *product, ep_error *err) {
+    int64_t count = pattern_count(self), width = x.columns;
+    ep_dense apart = ep_dense_of(product->work + 2 * width, x.rows, count * width);
+    ep_dense scores = ep_dense_of(ep_dense_row(apart, x.rows), x.rows, apart.columns);
+    ep_dense image = ep_dense_of(ep_dense_row(scores, x.rows), self->op.columns, apart.columns);
+    memset(apart.at, 0, apart.rows * apart.columns * sizeof *apart.at);
+    for (int64_t i = 0; i < x.rows; i++)
+        memcpy(ep_dense_row(apart, i) + self->terms.pattern[i] * width, ep_dense_row(x, i),
+               width * sizeof *x.at);
+    if (through_markers(self, precision, product->keeps_image, apart, image, scores, err))
+        return 1;
+    for (int64_t i = 0; i < x.rows; i++)
+        for (int64_t a = 0; a < width; a++) {
+            const double *weight = self->terms.patterns->weight[self->terms.pattern[i]];
+            double sum = 0;
+            for (int64_t p = 0; p < count; p++)
+                sum += weight[p] * ep_dense_row(scores, i)[p * width + a];
+            ep_dense_row(product->scores, i)[a] = sum;
+        }
+    for (int64_t j = 0; product->keeps_image && j < image.rows; j++)
+        for (int64_t a = 0; a < width; a++) {
+            double sum = 0;
+            for (int64_t p = 0; p < count; p++)
+                sum += ep_dense_row(image, j)[p * width + a];
+            ep_dense_row(product->image, j)[a] = sum;
+        }
+    return 0;
+}
+
+/* Collective. Sets the product for R K R alone. x may be the product's result. */
+static int multiply(const ep_covariance *self, ep_precision precision, ep_dense x,
+                    const ep_product *product, ep_error *err) {
+    const ep_row_terms *terms = &self->terms;
+    ep_dense y = product->result;
+    ep_dense_scale_rows(terms->root, x, y);
+    if (terms->factor)
+        ep_dense_scale_rows(terms->factor, y, y);
+    if (terms->pattern ? through_patterns(self, precision, y, product, err)
+                       : through_markers(self, precision, product->keeps_image, y, product->image,
+                                         product->scores, err))
+        return 1;
+    if (terms->factor)
+        ep_dense_scale_rows(terms->factor, product->scores, product->scores);
+    ep_dense_scale_rows(terms->root, product->scores, y);
+    return 0;
+}
+
+static int apply(const ep_operator *op, ep_precision precision, ep_dense x, ep_product *product,
+                 ep_error *err) {
+    const ep_covariance *self = self_of(op);
+    if (!needs_projection(self))
+        return multiply(self, precision, x, product, err);
+    ep_dense root = ep_dense_of(self->terms.root, op->rows, 1), y = product->result;
+    ep_dense along = ep_dense_of(product->work, 1, x.columns);
+    ep_dense back = ep_dense_of(product->work + x.columns, 1, x.columns);
+    ep_operator_dot(op, root, x, along);
+    ep_dense_copy(x, y);
+    ep_dense_multiply(-1, root, along, 1, y);
+    if (multiply(self, precision, y, product, err))
+        return 1;
+    for (int64_t i = 0; self->terms.diagonal && i < x.rows; i++)
+        for (int64_t a = 0; a < x.columns; a++)
+            ep_dense_row(y, i)[a] -=
+                self->terms.diagonal[i] * (ep_dense_row(x, i)[a] - root.at[i] * along.at[a]);
+    ep_operator_dot(op, root, y, back);
+    ep_dense_multiply(-1, root, back, 1, y);
+    return 0;
+}
+
+/* As the images' products less the diagonal's part, where that holds. Rounding enters it squared,
+ * so a null axis shows as one at any precision. */
+static void project(const ep_operator *op, ep_dense x, const ep_product *product, ep_dense h) {
+    const ep_row_terms *terms = &self_of(op)->terms;
+    if (!terms->pattern && op->grid->my_row == 0)
+        ep_dense_multiply(1, ep_dense_t(product->image), product->image, 1, h);
+    if (op->grid->my_column != 0 || !needs_projection(self_of(op)))
+        return;
+    for (int64_t i = 0; i < x.rows; i++)
+        for (int64_t a = 0; a < x.columns; a++) {
+            double rest =
+                ep_dense_row(product->result, i)[a] -
+                (terms->pattern ? 0 : terms->root[i] * ep_dense_row(product->scores, i)[a]);
+            for (int64_t b = 0; b < x.columns; b++)
+                ep_dense_row(h, a)[b] += rest * ep_dense_row(x, i)[b];
+        }
+}
+
+static int64_t place(const ep_operator *op, const ep_symmetric *matrix, int64_t i) {
+    (void)op;
+    return matrix->marker_side ? ep_symmetric_column(matrix, i) : ep_symmetric_row(matrix, i);
+}
+
+/* Collective. Turns R F Z Z' F R into the operator. With roots r and b = B r, P B P is
+ * B - r b' - b r' + (r'b) r r'. */
+static int finish_form(const ep_covariance *self, ep_symmetric *matrix, ep_error *err) {
+    enum { ROOT, DIAGONAL, PATTERN, ALONG, TERMS };
+    EP_SCOPED ep_pool scratch = {0};
+    const ep_operator *op = &self->op;
+    const ep_row_terms *terms = &self->terms;
+    ep_dense all = ep_dense_new(&scratch, matrix->order, TERMS);
+    ep_product of_roots = new_product(op, 1, &scratch);
+    if (ep_comm_check(&op->grid->all, &scratch, err) ||
+        (terms->pattern &&
+         multiply(self, EP_DOUBLE, ep_dense_of(terms->root, op->rows, 1), &of_roots, err)))
+        return 1;
+    for (int64_t i = 0; i < op->rows; i++) {
+        double *term = ep_dense_row(all, ep_symmetric_row(matrix, i));
+        term[ROOT] = terms->root[i];
+        term[DIAGONAL] = terms->diagonal ? terms->diagonal[i] : 0;
+        term[PATTERN] = terms->pattern ? terms->pattern[i] : 0;
+        term[ALONG] = of_roots.result.at[i] - term[DIAGONAL] * term[ROOT];
+    }
+    ep_comm_sum(&op->grid->column, all.at, all.rows * TERMS);
+    double mean = 0;
+    for (int64_t i = 0; i < all.rows; i++)
+        mean += ep_dense_row(all, i)[ROOT] * ep_dense_row(all, i)[ALONG];
+    for (int64_t j = 0; j < matrix->local.rows; j++)
+        for (int64_t i = 0; i < matrix->local.columns; i++) {
+            const double *a = ep_dense_row(all, ep_symmetric_row(matrix, i));
+            const double *b = ep_dense_row(all, ep_symmetric_column(matrix, j));
+            double *entry = &ep_dense_row(matrix->local, j)[i];
+            if (terms->pattern)
+                *entry *= terms->patterns->weight[(int)a[PATTERN]][(int)b[PATTERN]];
+            *entry += a[ROOT] * (b[ROOT] * mean - b[ALONG]) - a[ALONG] * b[ROOT] -
+                      (a == b ? a[DIAGONAL] : 0);
+        }
+    return 0;
+}
+
+static int form(const ep_operator *op, ep_symmetric *matrix, ep_error *err) {
+    EP_SCOPED ep_pool scratch = {0};
+    const ep_covariance *self = self_of(op);
+    double *factor = ep_alloc(&scratch, op->rows, sizeof *factor);
+    if (ep_comm_check(&op->grid->all, &scratch, err))
+        return 1;
+    for (int64_t i = 0; i < op->rows; i++)
+        factor[i] = self->terms.root[i] * (self->terms.factor ? self->terms.factor[i] : 1);
+    return ep_symmetric_add_products(matrix, &self->view, factor, err) ||
+           (needs_projection(self) && finish_form(self, matrix, err));
+}
+
+static int from_markers(const ep_operator *op, ep_dense x, ep_dense y, ep_error *err) {
+    const ep_covariance *self = self_of(op);
+    if (ep_view_to_samples(&self->view, EP_DOUBLE, x, y, err))
+        return 1;
+    ep_dense_scale_rows(self->terms.root, y, y);
+    if (self->terms.factor)
+        ep_dense_scale_rows(self->terms.factor, y, y);
+    return 0;
+}
+
+ep_covariance ep_covariance_of(ep_view view, int64_t size, const int64_t *key, ep_row_terms terms) {
+    static const ep_operator_table table = {new_product, apply, project, place, form, from_markers};
+    return (ep_covariance){{.table = &table,
+                            .grid = view.matrix->grid,
+                            .size = size,
+                            .rows = view.row_count,
+                            .markers = view.matrix->markers,
+                            .columns = view.matrix->columns,
+                            .either_side = !terms.diagonal && !terms.pattern,
+                            .key = key},
+                           view,
+                           terms};
+}
+
+ep_covariance ep_covariance_with(const ep_covariance *covariance, const double *diagonal) {
+    ep_row_terms terms = covariance->terms;
+    terms.diagonal = diagonal;
+    return ep_covariance_of(covariance->view, covariance->op.size, covariance->op.key, terms);
+}
