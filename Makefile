@@ -18,13 +18,16 @@ BLAS_LIBS ?= $(call ask,BLAS_LIBS,--libs lapacke openblas)
 SCALAPACK_LIBS ?= -lscalapack-openmpi
 OTHER_CFLAGS ?=
 OTHER_LIBS ?= -lhts -lzstd -lcsv -linih -ljansson -lz
+# GNU libiconv's header, which conda puts on the path, renames the C library's functions.
+ICONV_LIBS ?= $(eval ICONV_LIBS := $$(shell $$(CC) $$(LANGUAGE) $$(CFLAGS) -dM -E -include iconv.h \
+	-x c /dev/null | grep -q _LIBICONV_VERSION && echo -liconv))$(ICONV_LIBS)
 
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2 \
 	-Wstrict-prototypes -Wmissing-prototypes -Wvla -Wundef -Wwrite-strings
 LANGUAGE = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -fopenmp -Iinclude -Isrc \
 	$(BLAS_CFLAGS) $(OTHER_CFLAGS) $(CPPFLAGS)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS)
-LIBS = $(SCALAPACK_LIBS) $(BLAS_LIBS) $(OTHER_LIBS) -fopenmp -lm
+LIBS = $(SCALAPACK_LIBS) $(BLAS_LIBS) $(OTHER_LIBS) $(ICONV_LIBS) -fopenmp -lm
 
 PROGRAM = $(BUILD)/evenpca
 LIBRARY = $(BUILD)/libevenpca.a

@@ -24,14 +24,13 @@ ENVIRONMENT = {
     "OMPI_MCA_odls_base_sigkill_timeout": "0",
     "OMP_WAIT_POLICY": "passive",
 }
+MPIRUN = os.environ.get("EVENPCA_MPIRUN", "mpirun --oversubscribe --bind-to none --mca pml ob1 "
+                                          "--mca btl self,vader").split()
 
 
 def launcher(ranks):
     """What precedes the program: nothing for a bare run, else mpirun on shared memory."""
-    if ranks is None:
-        return []
-    return ["mpirun", "-np", str(ranks), "--oversubscribe", "--bind-to", "none",
-            "--mca", "pml", "ob1", "--mca", "btl", "self,vader"]
+    return [] if ranks is None else [*MPIRUN, "-np", str(ranks)]
 
 
 def run(*arguments, ranks=None, status=0, env=None, **options):

@@ -1,6 +1,7 @@
 #include "cli/genotypes.h"
 
 #include "base/sizes.h"
+#include "cli/launch.h"
 #include "report/findings.h"
 
 #include <math.h>
@@ -34,7 +35,8 @@ int ep_session_input(ep_session *session, ep_input *input, ep_error *err) {
                         .labels = options->groups,
                         .keep_filtered = options->keep_filtered};
     failed = failed || (session->is_root && spare_input(session, input, err));
-    return ep_comm_agree(&session->world, failed, err);
+    return ep_comm_agree(&session->world, failed, err) ||
+           ep_launch_compare(&session->world, input->paths, input->path_count, err);
 }
 
 static bool is_word(const char *text, const char *word) {
