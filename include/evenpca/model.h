@@ -51,6 +51,8 @@ static inline float *ep_model_row(const ep_model *model, int64_t marker) {
 
 /* Start from {0}, and free even after a failure. Reads the file once, so it may be a pipe. */
 EP_CHECKED int ep_model_read(ep_model *model, const char *path, ep_error *err);
+/* Sets only the sizes and the settings, and allocates nothing. */
+EP_CHECKED int ep_model_read_header(ep_model *model, const char *path, ep_error *err);
 /* Write errors stay with the stream. */
 void ep_model_write(const ep_model *model, FILE *stream);
 void ep_model_free(ep_model *model);

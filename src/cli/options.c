@@ -60,7 +60,7 @@ const ep_option ep_option_table[] = {
     {"loadings", FIT, IS(FLAG, loadings), .help = "also write PREFIX.loadings.tsv"},
     {"evec", EP_PCA | EP_PLAN | EP_PROJECT, IS(FLAG, evec), .help =
      "also write the map as PREFIX.evec, in smartpca's layout"},
-    {"model", EP_PROJECT, IS(INPUT, model), "FILE", .help = "the PREFIX.model of a pca run"},
+    {"model", EP_PROJECT | EP_PLAN, IS(INPUT, model), "FILE", .help = "the PREFIX.model of a pca run"},
     {"axes", COORDINATES, IS(TEXT, axes), "1,2", .help = "the axes to use", .initial = "1,2"},
     {"axes", EP_ASSIGN, IS(TEXT, axes), "1-6", .help =
      "the axes to use (default: the axes above noise)"},
@@ -165,7 +165,7 @@ const ep_option ep_option_table[] = {
      .initial = "1", .least = 0, .most = 9e15},
 
     HEADING("The run to plan"),
-    {"analysis", EP_PLAN, IS(CHOICE, analysis), "pca|sensitivity", .help =
+    {"analysis", EP_PLAN, IS(CHOICE, analysis), "pca|sensitivity|project", .help =
      "its command (default: sensitivity if an option for replicates is given, and else pca)"},
     {"samples", EP_PLAN, IS(INTEGER, samples), "N", .help = "its samples, in place of an input",
      .least = 2, .most = 1e9},

@@ -144,7 +144,7 @@ static int read_body(FILE *stream, const char *path, const file_header *header, 
         size_t step = ep_max(CHUNK, (int64_t)size);
         *body = ep_grow(pool, *body, (int64_t)(size + step), 1);
         if (!*body)
-            return ep_fail(err, "%s: out of memory for the model", path);
+            return ep_pool_check(pool, err);
         size += fread(*body + size, 1, step, stream);
         if (ferror(stream))
             return ep_fail(err, "%s: %s", path, strerror(errno));
@@ -257,6 +257,17 @@ int ep_model_read(ep_model *model, const char *path, ep_error *err) {
                  read_body(stream, path, &header, &model->pool, &body, err);
     fclose(stream);
     return failed || take_model(model, path, &header, body, err);
+}
+
+int ep_model_read_header(ep_model *model, const char *path, ep_error *err) {
+    FILE *stream = fopen(path, "rb");
+    if (!stream)
+        return ep_fail(err, "%s: %s", path, strerror(errno));
+    file_header header;
+    int failed = read_header(stream, path, &header, err);
+    fclose(stream);
+    return failed || (!take_header(model, &header) &&
+                      damaged(path, "its header holds an impossible value", err));
 }
 
 void ep_model_free(ep_model *model) {
