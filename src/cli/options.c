@@ -190,7 +190,7 @@ const ep_option ep_option_table[] = {
      "the block of the block-cyclic layout, a multiple of 4", .least = 4, .most = 65536},
     {"scratch", GENOTYPES, IS(TEXT, scratch), "FOLDER", .help =
      "where genotypes that do not fit in memory go (default: beside the outputs)"},
-    {"kernel", GENOTYPES, IS(TEXT, kernel), "avx512|avx2|portable", .help =
+    {"kernel", GENOTYPES, IS(TEXT, kernel), "avx512|avx2|neon-dot|neon|portable", .help =
      "the instruction set for products (default: the best that the processor has)"},
     {"quiet", ALL, IS(FLAG, quiet), .help = "print only errors", .letter = 'q'},
 };
