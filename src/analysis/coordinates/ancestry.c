@@ -1,6 +1,7 @@
 #include "evenpca/ancestry.h"
 
 #include "analysis/coordinates/simplex.h"
+#include "analysis/coordinates/strangers.h"
 #include "base/compare.h"
 #include "base/sizes.h"
 #include "format/tables/group_rows.h"
@@ -12,8 +13,8 @@
 /* docs/ancestry.md explains each of these. */
 static const double LEAST_DOMINANCE = 5;       /* of PC1's variance over any other axis's */
 static const double EQUAL_LENGTHS = 1.02;      /* a dominance below this means unit-length axes */
-static const double FAR_SPAN = 0.1;            /* of the distance between the nearest two sources */
-static const double FAR_SCATTERS = 3;          /* times the scatter that true mixes would show */
+static const double FAR_SPAN = 0.1;            /* of PC1's range, as a distance from that axis */
+static const double FAR_SCATTERS = 3;          /* times the scatter about it, in addition */
 static const double LEAST_HEIGHT = 0.05;       /* of a source's distance from the nearest other */
 static const double MOST_SHARE_ERROR = 1 / 3.; /* in a share, among the sources' own samples */
 static const double END_ZONE = 1 / 3.;         /* of PC1's range, for a group to name an end */
@@ -134,7 +135,9 @@ static const char *name_end(const ep_ancestry *result, int end, int64_t end_samp
 static void find_ends(const ep_coordinates *table, int first, double most_error, int64_t end[2]) {
     double low = INFINITY, high = -INFINITY;
     for (int64_t i = 0; i < table->samples.count; i++) {
-        double x = table->error[i] > most_error ? NAN : table->position[i * table->axes + first];
+        double x = ep_coordinate_error(table, i, first) > most_error
+                       ? NAN
+                       : table->position[i * table->axes + first];
         end[0] = x < low ? i : end[0];
         end[1] = x > high ? i : end[1];
         low = fmin(low, x);
@@ -149,7 +152,8 @@ static void find_sure_ends(const ep_coordinates *table, int first, double *room,
     int64_t sure[2] = {0, 0};
     find_ends(table, first, INFINITY, end);
     double span = pc1[end[1] * table->axes] - pc1[end[0] * table->axes];
-    double median = quantile(table->error, table->samples.count, 1, 0.5, room);
+    double median =
+        quantile(table->error + first * table->samples.count, table->samples.count, 1, 0.5, room);
     find_ends(table, first, fmax(UNSURE_SPAN * span, UNSURE_MEDIANS * median), sure);
     double sure_span = pc1[sure[1] * table->axes] - pc1[sure[0] * table->axes];
     if (!(sure_span > 0 && sure_span < span))
@@ -198,10 +202,9 @@ static int fit_ends(ep_ancestry *result, ep_log *log, ep_error *err) {
 /* With sources: the nearest mix of their centres. */
 
 typedef struct {
-    int32_t *group;  /* by source */
-    int *source_of;  /* by group, or -1 */
-    double *scatter; /* by source: the mean squared distance of its samples from its centre */
-    double *offset;  /* room for one position */
+    int32_t *group; /* by source */
+    int *source_of; /* by group, or -1 */
+    double *offset; /* room for one position */
     ep_simplex simplex;
 } source_set;
 
@@ -238,7 +241,6 @@ static int find_sources(ep_ancestry *result, const char *text, source_set *set, 
     int axes = table->axes;
     set->group = ep_alloc(pool, groups, sizeof *set->group);
     set->source_of = ep_alloc(pool, groups, sizeof *set->source_of);
-    set->scatter = ep_alloc(pool, groups, sizeof *set->scatter);
     set->offset = ep_alloc(pool, axes, sizeof *set->offset);
     double *centre = ep_alloc(pool, groups * axes, sizeof *centre);
     if (ep_pool_check(pool, err) ||
@@ -255,13 +257,6 @@ static int find_sources(ep_ancestry *result, const char *text, source_set *set, 
                            result->name[s], table->samples.path);
         set->source_of[g] = s;
         memcpy(result->centre + (int64_t)s * axes, centre + g * axes, axes * sizeof *centre);
-    }
-    for (int64_t i = 0; i < table->samples.count; i++) {
-        int s = source_of_sample(result, set, i);
-        if (s >= 0)
-            set->scatter[s] +=
-                pow(ep_distance(table->position + i * axes, centre_of(result, s), axes), 2) /
-                (double)ep_max(1, table->group_size[set->group[s]] - 1);
     }
     return ep_simplex_init(&set->simplex, result->centre, result->sources, axes, pool, err);
 }
@@ -344,6 +339,7 @@ static int fit_sources(ep_ancestry *result, const char *text, ep_error *err) {
     const ep_coordinates *table = result->table;
     EP_SCOPED ep_pool scratch = {0};
     source_set set = {0};
+    int32_t *source = ep_alloc(&scratch, table->samples.count, sizeof *source);
     if (find_sources(result, text, &set, &scratch, err) || check_apart(result, &set, err))
         return 1;
     double span = INFINITY;
@@ -351,14 +347,11 @@ static int fit_sources(ep_ancestry *result, const char *text, ep_error *err) {
         span = fmin(span, nearest_source(result, s, &nearest));
     for (int64_t i = 0; i < table->samples.count; i++) {
         const double *position = table->position + i * table->axes;
-        double *share = result->share + i * result->sources, scatter = 0;
-        result->distance[i] =
-            isnan(position[0]) ? NAN : ep_simplex_nearest(&set.simplex, position, share);
-        for (int s = 0; s < result->sources; s++)
-            scatter += share[s] * set.scatter[s];
-        result->limit[i] = FAR_SPAN * span + FAR_SCATTERS * sqrt(scatter);
+        source[i] = source_of_sample(result, &set, i);
+        if (!isnan(position[0]))
+            ep_simplex_nearest(&set.simplex, position, result->share + i * result->sources);
     }
-    return 0;
+    return ep_measure_from_mixes(result, source, span, err);
 }
 
 /* The mean of a group's few nearest samples would not describe the group. */
@@ -384,7 +377,7 @@ int ep_ancestry_fit(ep_ancestry *result, const ep_coordinates *table, const char
     if (sources ? fit_sources(result, sources, err) : fit_ends(result, log, err))
         return 1;
     withhold_far(result);
-    if (table->axes < result->sources)
+    if (table->axes < result->sources && (result->from_ends || !table->noise_path))
         ep_log_note(log,
                     "With no axis to spare, any sample between the sources fits exactly, whatever "
                     "its ancestry. One more in --axes lets the distance show a missing source.");

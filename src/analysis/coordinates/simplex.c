@@ -129,7 +129,7 @@ static bool move_to_trial(ep_simplex *simplex, double *share) {
     return blocking < 0;
 }
 
-double ep_simplex_nearest(ep_simplex *simplex, const double *point, double *share) {
+void ep_simplex_nearest(ep_simplex *simplex, const double *point, double *share) {
     for (int a = 0; a < simplex->corners; a++) {
         simplex->products[a] = product(simplex, a, point);
         simplex->active[a] = a == 0;
@@ -143,10 +143,4 @@ double ep_simplex_nearest(ep_simplex *simplex, const double *point, double *shar
         while (solve_active(simplex) && !move_to_trial(simplex, share))
             continue;
     }
-    double squares = 0;
-    for (int k = 0; k < simplex->axes; k++) {
-        double gap = point[k] - mix_at(simplex, share, k);
-        squares += gap * gap;
-    }
-    return sqrt(squares);
 }

@@ -22,8 +22,8 @@ EP_CHECKED int ep_simplex_init(ep_simplex *simplex, const double *corner, int co
  * their shares at its foot. Returns false if those others span no plane of their number, as when
  * three lie on a line. */
 bool ep_simplex_height(ep_simplex *simplex, int corner, double *offset);
-/* Sets the non-negative shares, summing to 1, of the nearest mix, and returns its distance.
- * Every corner must have a height. */
-double ep_simplex_nearest(ep_simplex *simplex, const double *point, double *share);
+/* Sets the non-negative shares, summing to 1, of the nearest mix. Every corner must have a
+ * height. */
+void ep_simplex_nearest(ep_simplex *simplex, const double *point, double *share);
 
 #endif
