@@ -23,6 +23,24 @@ typedef struct {
     double residual; /* the mean square per call that the samples' positions leave */
 } ep_concordance;
 
+/* A sample's row of tallies. A site's skew is 1 less the members' mean dosage. */
+enum {
+    EP_TALLY_EXCESS, /* dosage less 1, summed over its calls */
+    EP_TALLY_SKEWED, /* the same, with each call multiplied by its site's skew */
+    EP_TALLY_PRODUCTS,
+    EP_TALLY_CALLS = EP_TALLY_PRODUCTS,
+    EP_TALLY_HETEROZYGOUS,
+    EP_TALLY_EXPLAINED, /* the squares that its position explains */
+    EP_TALLY_RESIDUAL,  /* and those that it leaves */
+    EP_TALLIES
+};
+
+/* In terms of the allele that the input counts. */
+static inline double ep_site_skew(const ep_model *model, ep_link link) {
+    double skew = 1 - (double)ep_model_row(model, link.marker)[EP_MODEL_MEAN];
+    return link.swapped ? -skew : skew;
+}
+
 /* `counts` says how many of all the input's samples have each call at the site. */
 void ep_concordance_add_site(ep_concordance *concordance, const ep_model *model, ep_link link,
                              ep_genotype_counts counts);
