@@ -64,3 +64,32 @@ ep_hidden_calls ep_planes_hidden(const ep_kernel *kernel, ep_plane_lines lines, 
     return routines_of(kernel)->hidden(ep_line(lines, a), ep_line(lines, b),
                                        lines.blocks * EP_BLOCK_WORDS);
 }
+
+void ep_pairs_compare(const ep_kernel *kernel, const uint64_t *a, const uint64_t *b, int64_t blocks,
+                      ep_stretch_counts *counts) {
+    routines_of(kernel)->compare(a, b, blocks, counts);
+}
+
+/* For each word, a group holds its guests' counted calls, their homozygous ones, and high bits. */
+void ep_pairs_set_guest(const ep_guests *guests, int64_t guest, const uint64_t *line) {
+    int64_t words = guests->blocks * EP_BLOCK_WORDS, place = guest % EP_GUEST_GROUP;
+    uint64_t *to = guests->words + (guest - place) * EP_GUEST_PLANES * words + place;
+    for (int64_t word = 0; word < words; word++, to += EP_GUEST_PLANES * EP_GUEST_GROUP) {
+        const uint64_t *from = line + word + (word & -EP_BLOCK_WORDS);
+        uint64_t homozygous = from[0], high = from[EP_BLOCK_WORDS];
+        to[0] = guests->homozygous ? homozygous : high & ~homozygous;
+        to[EP_GUEST_GROUP] = homozygous;
+        to[2 * EP_GUEST_GROUP] = high;
+    }
+}
+
+void ep_pairs_tile(const ep_kernel *kernel, const uint64_t *const hosts[EP_TILE_HOSTS],
+                   const ep_guests *guests, int64_t count, ep_tile_counts *counts) {
+    assert(guests->blocks <= EP_MOST_PAIR_BLOCKS && count <= EP_TILE_GUESTS);
+    routines_of(kernel)->tile(hosts, guests, count, counts);
+}
+
+void ep_pairs_take_column(const ep_kernel *kernel, const uint64_t *strip, int64_t rows, int column,
+                          int bit, uint64_t *homozygous, uint64_t *high) {
+    routines_of(kernel)->take_column(strip, rows, column, bit, homozygous, high);
+}

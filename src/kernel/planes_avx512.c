@@ -1,4 +1,5 @@
 /* AVX-512 with its population count. planes.mk gives this file its flags. */
-#include "kernel/plane_bits.h"
+#include "kernel/plane_pair_bits.h"
 
-const ep_plane_routines ep_planes_avx512 = {split, add_distances, hidden};
+const ep_plane_routines ep_planes_avx512 = {split,   add_distances, hidden,
+                                            compare, tile,          take_column};

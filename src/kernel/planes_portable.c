@@ -1,4 +1,5 @@
 /* Any processor. */
-#include "kernel/plane_bits.h"
+#include "kernel/plane_pair_bits.h"
 
-const ep_plane_routines ep_planes_portable = {split, add_distances, hidden};
+const ep_plane_routines ep_planes_portable = {split,   add_distances, hidden,
+                                              compare, tile,          take_column};
