@@ -165,19 +165,21 @@ int64_t ep_sample_lines_held(const ep_sample_lines *lines, ep_sample_list list) 
     return held;
 }
 
-static void count_guest(const ep_meeting *meeting, int64_t k, int64_t blocks,
+static void count_guest(const ep_meeting *meeting, int64_t k, int64_t first, int64_t blocks,
                         ep_pair_counts *pair) {
     const ep_sample_lines *lines = meeting->lines;
-    count_pair(lines, line_of(lines, meeting->host), lines->guest_lines + k * line_words(lines),
-               blocks, pair);
+    int64_t skipped = first * EP_PAIR_BLOCK_WORDS;
+    count_pair(lines, line_of(lines, meeting->host) + skipped,
+               lines->guest_lines + k * line_words(lines) + skipped, blocks, pair);
 }
 
-void ep_meeting_screen(const ep_meeting *meeting, int64_t k, ep_pair_counts *pair) {
-    count_guest(meeting, k, meeting->lines->screened_blocks, pair);
+void ep_meeting_rescreen(const ep_meeting *meeting, int64_t k, ep_pair_counts *pair) {
+    int64_t screened = meeting->lines->screened_blocks;
+    count_guest(meeting, k, screened, ep_min(screened, meeting->lines->blocks - screened), pair);
 }
 
 void ep_meeting_compare(const ep_meeting *meeting, int64_t k, ep_pair_counts *pair) {
-    count_guest(meeting, k, meeting->lines->blocks, pair);
+    count_guest(meeting, k, 0, meeting->lines->blocks, pair);
 }
 
 /* Collective. */

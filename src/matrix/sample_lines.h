@@ -65,8 +65,9 @@ typedef struct {
     ep_stretch_counts stretches;
 } ep_pair_counts;
 
-/* Counts the host against the meeting's guest number k, at the screened markers or at all. */
-void ep_meeting_screen(const ep_meeting *meeting, int64_t k, ep_pair_counts *pair);
+/* Counts the host against the meeting's guest number k: at as many further markers as the screen
+ * has, if there are that many, or at all markers. */
+void ep_meeting_rescreen(const ep_meeting *meeting, int64_t k, ep_pair_counts *pair);
 void ep_meeting_compare(const ep_meeting *meeting, int64_t k, ep_pair_counts *pair);
 
 typedef struct {

@@ -71,19 +71,21 @@ static double related(const ep_kinship_search *search, const ep_pair_counts *pai
 }
 
 /* Of two strangers' heterozygous calls, at most half are shared. That bounds the kinship from the
- * screen's two counts alone, whatever calls are missing. A pair passes if it is within a standard
- * error of the limit, and of what would be beyond chance on all the markers. */
-static bool may_be_related(const ep_kinship_search *search, double shared, double opposite) {
+ * screen's two counts alone, whatever calls are missing. On this `share` of the markers, a pair
+ * must come within `slack` standard errors of the limit, and of what would be beyond chance. */
+static bool may_be_related(const ep_kinship_search *search, double shared, double opposite,
+                           double share, double slack) {
     double error = sqrt(2 * (shared + opposite));
-    double needed = fmax(4 * fmin(search->limit, 0.125) * shared,
-                         search->z * sqrt(search->lines->screened_share) * error);
-    return shared - 2 * opposite > needed - error;
+    double needed = fmax(4 * fmin(search->limit, 0.125) * shared, search->z * sqrt(share) * error);
+    return shared - 2 * opposite > needed - slack * error;
 }
 
 static void tabulate_screen(const king *self) {
     int64_t markers = self->search->markers;
+    double share = self->search->lines->screened_share;
     for (int64_t opposite = 0, shared = 0; opposite <= markers; opposite++) {
-        while (shared <= markers && !may_be_related(self->search, (double)shared, (double)opposite))
+        while (shared <= markers &&
+               !may_be_related(self->search, (double)shared, (double)opposite, share, 1))
             shared++;
         self->fewest_shared[opposite] = (uint32_t)shared;
     }
@@ -91,6 +93,15 @@ static void tabulate_screen(const king *self) {
 
 static bool passes_screen(const king *self, const ep_meeting *meeting, int64_t k) {
     return meeting->both[k] >= self->fewest_shared[meeting->opposite[k]];
+}
+
+/* Most strangers that pass the screen fail on twice its markers, which is far quicker than all. */
+static bool passes_again(const king *self, const ep_meeting *meeting, int64_t k) {
+    ep_pair_counts more;
+    ep_meeting_rescreen(meeting, k, &more);
+    return may_be_related(self->search, (double)meeting->both[k] + more.both_heterozygous,
+                          (double)meeting->opposite[k] + more.opposite,
+                          fmin(1, 2 * self->search->lines->screened_share), 1.5);
 }
 
 static bool is_marked(const uint8_t *mark) {
@@ -104,7 +115,7 @@ static bool find_suspects(void *context, const ep_meeting *meeting) {
             continue;
         uint8_t *host = self->suspect + meeting->host;
         uint8_t *guest = self->suspect + meeting->guests.sample[k];
-        if (is_marked(host) && is_marked(guest))
+        if ((is_marked(host) && is_marked(guest)) || !passes_again(self, meeting, k))
             continue;
         ep_pair_counts pair;
         ep_meeting_compare(meeting, k, &pair);
@@ -147,7 +158,7 @@ static double dispersion_of(const ep_pair_counts *pair) {
 
 static void consider_peer(const king *self, const ep_meeting *meeting, int64_t k, peers *found) {
     ep_pair_counts pair;
-    ep_meeting_screen(meeting, k, &pair);
+    ep_meeting_rescreen(meeting, k, &pair);
     if (pair.heterozygous[0] >= LEAST_INFORMATIVE && !is_within(&pair, DISTANT_PEER))
         return;
     ep_meeting_compare(meeting, k, &pair);
@@ -197,7 +208,7 @@ static background background_of(peers *found) {
 
 static double kinship_of(const void *context, const ep_meeting *meeting, int64_t k) {
     const king *self = context;
-    if (!passes_screen(self, meeting, k))
+    if (!passes_screen(self, meeting, k) || !passes_again(self, meeting, k))
         return 0;
     ep_pair_counts pair;
     ep_meeting_compare(meeting, k, &pair);
