@@ -65,6 +65,12 @@ typedef struct {
     ep_stretch_counts stretches;
 } ep_pair_counts;
 
+/* The sum of squared differences. */
+static inline double ep_pair_distance(const ep_pair_counts *pair) {
+    return pair->heterozygous[0] + pair->heterozygous[1] - 2 * pair->both_heterozygous +
+           4 * pair->opposite;
+}
+
 /* Counts the host against the meeting's guest number k: at as many further markers as the screen
  * has, if there are that many, or at all markers. */
 void ep_meeting_rescreen(const ep_meeting *meeting, int64_t k, ep_pair_counts *pair);

@@ -15,24 +15,32 @@ static const double WITHIN_REACH = 1.15;
 /* Two or three samples that are alone may be a population with this share of the others' distance.
  */
 static const double ALONE = 0.05;
+/* More samples than that may be a population of little diversity, unless they are this close. */
+static const double CLONE = 0.01;
 /* A pseudo-haploid call is one read, so two libraries of a person differ at half as many markers as
  * strangers do, and evenly along the genome. First-degree relatives have three quarters. */
 static const double SAME_PERSON = 0.625, EVEN = 4, PSEUDO_HAPLOID_CALL_RATE = 0.9;
 enum { LEAST_SHARED = 50 };
 
 typedef struct {
-    double nearest[NEIGHBOUR]; /* upper bounds of mismatches, ascending */
-    double opposite, shared;   /* with everyone */
-    double least;              /* the lowest lower bound */
-    double peer[EP_PEERS];
+    double nearest[NEIGHBOUR];         /* upper bounds of mismatches, ascending */
+    double opposite, shared;           /* with everyone */
+    double least;                      /* mismatch */
+    double peer[EP_PEERS], dispersion; /* mismatches, and a sum over those peers */
     int neighbours, peers;
     int64_t host;
 } neighbourhood;
 
 typedef struct {
+    double mismatch, inflation; /* with its peers; of a variance, by LD */
+} background;
+
+typedef struct {
     const ep_kinship_search *search;
     neighbourhood *of_slot;
-    double *reach, *background; /* per sample */
+    double *reach;          /* per sample */
+    background *background; /* likewise */
+    bool small_groups;      /* so many have a far nearer neighbour that those are no duplicates */
 } inbred;
 
 /* Bounds of a count, two standard errors away. */
@@ -71,6 +79,17 @@ static bool find_neighbours(void *context, const ep_meeting *meeting) {
     return true;
 }
 
+static double dispersion_of(const ep_meeting *meeting, int64_t k) {
+    ep_pair_counts pair;
+    ep_meeting_compare(meeting, k, &pair);
+    double opposite[EP_STRETCHES], trials[EP_STRETCHES];
+    for (int s = 0; s < EP_STRETCHES; s++) {
+        opposite[s] = (double)pair.stretches.opposite[s];
+        trials[s] = (double)pair.stretches.called[s];
+    }
+    return ep_stretch_dispersion(opposite, trials, pair.opposite / pair.called);
+}
+
 static bool find_peers(void *context, const ep_meeting *meeting) {
     const inbred *self = context;
     neighbourhood *found = self->of_slot + meeting->slot;
@@ -79,8 +98,10 @@ static bool find_peers(void *context, const ep_meeting *meeting) {
         double shared = (double)meeting->both[k], opposite = (double)meeting->opposite[k];
         int64_t guest = meeting->guests.sample[k];
         if (shared >= LEAST_SHARED && guest != meeting->host &&
-            at_least(opposite) <= WITHIN_REACH * self->reach[guest] * shared)
+            at_least(opposite) <= WITHIN_REACH * self->reach[guest] * shared) {
             found->peer[found->peers++] = opposite / shared;
+            found->dispersion += dispersion_of(meeting, k);
+        }
     }
     return found->peers < EP_PEERS;
 }
@@ -90,32 +111,33 @@ static bool is_pseudo_haploid(const ep_kinship_search *search, int64_t sample) {
            (double)search->called[sample] < PSEUDO_HAPLOID_CALL_RATE * (double)search->markers;
 }
 
-static bool differ_evenly(const ep_pair_counts *pair) {
-    double opposite[EP_STRETCHES], trials[EP_STRETCHES];
-    for (int s = 0; s < EP_STRETCHES; s++) {
-        opposite[s] = (double)pair->stretches.opposite[s];
-        trials[s] = (double)pair->stretches.called[s];
-    }
-    return ep_stretch_dispersion(opposite, trials, pair->opposite / pair->called) < EVEN;
+static bool is_clone(const ep_meeting *meeting, int64_t k, double mismatch) {
+    ep_pair_counts pair;
+    ep_meeting_compare(meeting, k, &pair);
+    return ep_pair_distance(&pair) < CLONE * 4 * mismatch * pair.called;
 }
 
 static double kinship_of(const void *context, const ep_meeting *meeting, int64_t k) {
     const inbred *self = context;
     const ep_kinship_search *search = self->search;
     int64_t host = meeting->host, guest = meeting->guests.sample[k];
+    background a = self->background[host], b = self->background[guest];
+    double mismatch = fmin(a.mismatch, b.mismatch), opposite = (double)meeting->opposite[k];
+    double expected = mismatch * (double)meeting->both[k];
+    if (opposite >= SAME_PERSON * expected ||
+        expected - opposite <=
+            search->z * sqrt(fmax(a.inflation, b.inflation) * expected * (1 - mismatch)))
+        return 0;
+    double reach = fmax(self->reach[host], self->reach[guest]);
+    if (opposite < EP_IDENTICAL * expected) {
+        bool crowd = reach < EP_IDENTICAL * mismatch;
+        return !crowd || is_clone(meeting, k, mismatch) ? (1 - opposite / expected) / 2 : 0;
+    }
     bool one_read = is_pseudo_haploid(search, host) || is_pseudo_haploid(search, guest);
-    double background = fmin(self->background[host], self->background[guest]);
-    double opposite = (double)meeting->opposite[k], shared = (double)meeting->both[k];
-    if (opposite >= (one_read ? SAME_PERSON : EP_IDENTICAL) * background * shared)
-        return 0;
-    ep_pair_counts pair;
-    ep_meeting_compare(meeting, k, &pair);
-    double expected = background * shared;
-    if (expected - opposite <= search->z * sqrt(expected * (1 - background)))
-        return 0;
-    if (opposite < EP_IDENTICAL * expected)
-        return (1 - opposite / expected) / 2;
-    return differ_evenly(&pair) ? fmin(0.5, 1 - opposite / expected) : 0;
+    bool stands_out = opposite < SAME_PERSON * reach * (double)meeting->both[k];
+    return one_read && stands_out && !self->small_groups && dispersion_of(meeting, k) < EVEN
+               ? fmin(0.5, 1 - opposite / expected)
+               : 0;
 }
 
 /* Collective. Marks the samples that have a neighbour far nearer than their average one. */
@@ -127,10 +149,14 @@ static int measure_reach(inbred *self, ep_sample_list list, uint8_t *suspect, ep
     if (ep_comm_check(lines->comm, &scratch, err))
         return 1;
     ep_sample_lines_sweep(lines, &(ep_sweep){list, list, false, true, find_neighbours, self});
+    int64_t paired = 0;
     for (const neighbourhood *found = self->of_slot; found < self->of_slot + held; found++) {
         self->reach[found->host] = found->nearest[ep_max(0, found->neighbours - 1)];
         suspect[found->host] = found->least * found->shared < SAME_PERSON * found->opposite;
+        paired += found->nearest[0] < SAME_PERSON * self->reach[found->host];
     }
+    ep_comm_reduce(lines->comm, &paired, 1, MPI_INT64_T, MPI_SUM);
+    self->small_groups = 2 * paired > list.count;
     ep_comm_sum(lines->comm, self->reach, lines->samples);
     ep_comm_reduce(lines->comm, suspect, lines->samples, MPI_UINT8_T, MPI_MAX);
     return 0;
@@ -147,10 +173,11 @@ static int measure_backgrounds(inbred *self, ep_sample_list suspects, ep_sample_
         return 1;
     ep_sample_lines_sweep(lines, &(ep_sweep){suspects, list, false, true, find_peers, self});
     for (neighbourhood *found = self->of_slot; found < self->of_slot + held; found++)
-        self->background[found->host] = found->peers < EP_LEAST_PEERS
-                                            ? ALONE * self->reach[found->host]
-                                            : ep_sorted_quantile(found->peer, found->peers, 0.5);
-    ep_comm_sum(lines->comm, self->background, lines->samples);
+        self->background[found->host] = (background){
+            found->peers < EP_LEAST_PEERS ? ALONE * self->reach[found->host]
+                                          : ep_sorted_quantile(found->peer, found->peers, 0.5),
+            fmax(1, found->dispersion / fmax(1, found->peers))};
+    ep_comm_reduce(lines->comm, self->background, 2 * lines->samples, MPI_DOUBLE, MPI_SUM);
     return 0;
 }
 

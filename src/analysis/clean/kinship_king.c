@@ -22,7 +22,7 @@ static const double STRANGERS = 3;
 static const double PEER = -0.0442, DISTANT_PEER = -0.25, FAMILY = 0.0625;
 /* The most by which a distant peer's heterozygosity differs. */
 static const double SIMILAR = 1.15;
-enum { DISTANT_PEERS = 256 };
+enum { DISTANT_PEERS = 256, WITNESSES = 4 };
 
 typedef struct {
     double spread;    /* to its peers; 0 if they say nothing */
@@ -31,7 +31,8 @@ typedef struct {
 
 typedef struct {
     double spread[EP_PEERS], error[EP_PEERS], dispersion[EP_PEERS];
-    int count, distant, dispersions;
+    double unrelated[EP_PEERS]; /* the spreads to the peers that have no relative */
+    int count, distant, dispersions, unrelated_count;
     int64_t host;
 } peers;
 
@@ -42,11 +43,6 @@ typedef struct {
     peers *of_slot;
     background *background; /* per sample */
 } king;
-
-static double distance(const ep_pair_counts *pair) {
-    return pair->heterozygous[0] + pair->heterozygous[1] - 2 * pair->both_heterozygous +
-           4 * pair->opposite;
-}
 
 static double informative(const ep_pair_counts *pair) {
     return pair->both_heterozygous + pair->opposite;
@@ -64,7 +60,7 @@ static double fewer_heterozygous(const ep_pair_counts *pair) {
 /* The kinship if it is above the limit and beyond chance, and otherwise 0. */
 static double related(const ep_kinship_search *search, const ep_pair_counts *pair, double strangers,
                       double inflation) {
-    double excess = strangers - distance(pair);
+    double excess = strangers - ep_pair_distance(pair);
     bool holds = excess > 2 * search->limit * strangers &&
                  excess > search->z * sqrt(inflation) * distance_error(pair);
     return holds ? excess / (2 * strangers) : 0;
@@ -128,7 +124,7 @@ static bool find_suspects(void *context, const ep_meeting *meeting) {
 }
 
 static double spread_of(const ep_pair_counts *pair) {
-    return (distance(pair) + pair->heterozygous[1]) / pair->heterozygous[0];
+    return (ep_pair_distance(pair) + pair->heterozygous[1]) / pair->heterozygous[0];
 }
 
 static double spread_error(const ep_pair_counts *pair) {
@@ -167,6 +163,9 @@ static void consider_peer(const king *self, const ep_meeting *meeting, int64_t k
     if (is_within(&pair, PEER)) {
         found->spread[found->count] = spread_of(&pair);
         found->error[found->count++] = spread_error(&pair);
+        if (!self->suspect[meeting->guests.sample[k]])
+            found->unrelated[found->unrelated_count++] =
+                spread_of(&pair) + 1.5 * spread_error(&pair);
     } else if (is_distant_peer(self, &pair, meeting->guests.sample[k])) {
         found->distant++;
     } else {
@@ -203,7 +202,13 @@ static background background_of(peers *found) {
     double spread = fmax(ep_sorted_quantile(found->spread, found->count, 0.5),
                          ep_sorted_quantile(found->spread, found->count, 0.75) - error);
     bool family = found->distant >= 2 * found->count && spread < STRANGERS - 4 * FAMILY;
-    return (background){family ? 0 : spread, inflation};
+    if (family)
+        return (background){0, inflation};
+    /* Hybrids look like siblings, but they are as close to the strangers of the parent species. */
+    if (found->unrelated_count >= WITNESSES)
+        spread = fmin(spread, ep_sorted_quantile(found->unrelated, found->unrelated_count,
+                                                 (WITNESSES - 1.0) / (found->unrelated_count - 1)));
+    return (background){spread, inflation};
 }
 
 static double kinship_of(const void *context, const ep_meeting *meeting, int64_t k) {
@@ -214,11 +219,10 @@ static double kinship_of(const void *context, const ep_meeting *meeting, int64_t
     ep_meeting_compare(meeting, k, &pair);
     const background of[] = {self->background[meeting->host],
                              self->background[meeting->guests.sample[k]]};
-    double strangers = 2 * fewer_heterozygous(&pair), apart = distance(&pair);
+    double strangers = 2 * fewer_heterozygous(&pair), apart = ep_pair_distance(&pair);
     /* A clone may have no peers but its own copies. */
-    if (apart + 3 * sqrt(apart + 1) < EP_IDENTICAL * strangers)
-        return related(self->search, &pair, strangers, 1);
-    for (int i = 0; i < 2; i++)
+    bool identical = apart + 3 * sqrt(apart + 1) < EP_IDENTICAL * strangers;
+    for (int i = 0; i < 2 && !identical; i++)
         if (of[i].spread > 0)
             strangers =
                 fmin(strangers, of[i].spread * pair.heterozygous[i] - pair.heterozygous[1 - i]);
