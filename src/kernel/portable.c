@@ -40,6 +40,7 @@ typedef struct {
 } work_space;
 
 static void multiply_dosages(const ep_tiles *tiles, bool matmul, ep_dense x, ep_dense y) {
+    assert(tiles->values);
     for (int64_t j = 0; j < tiles->columns; j++) {
         const uint8_t *bytes = ep_dosage_column(tiles, j);
         for (int64_t i = 0; i < tiles->row_count; i++) {

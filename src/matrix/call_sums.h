@@ -35,7 +35,7 @@ ep_summer ep_summer_new(const ep_kernel *kernel, int64_t axes, int64_t rows, ep_
 /* Completes a column. If it is `swapped`, its codes count the other allele. */
 void ep_summer_set(const ep_summer *summer, int64_t column, double mean, double scale,
                    double centre, bool swapped);
-/* Makes a column add nothing, provided that it holds code 0 in every row. */
+/* Makes a column add nothing, provided that its bits are zero in every row. */
 void ep_summer_skip(const ep_summer *summer, int64_t column);
 /* Adds the counts and B'B. `markers` of the tiles' columns are not skipped. */
 void ep_summer_add_calls(const ep_summer *summer, const ep_tiles *tiles, int64_t markers,

@@ -4,24 +4,36 @@
 
 #include <string.h>
 
-/* Copies `count` columns of one strip into the still empty columns of another. */
-static void move_columns(const uint64_t *from, int first, int count, uint64_t *to, int place,
-                         int64_t rows) {
-    uint64_t mask = ~(uint64_t)0 >> (64 - 2 * count);
+/* Copies `count` bits of each word into still empty bits of another. */
+static void move_bits(const uint64_t *from, int first, int count, uint64_t *to, int place,
+                      int64_t rows) {
+    uint64_t mask = ~(uint64_t)0 >> (64 - count);
 #pragma omp simd
     for (int64_t i = 0; i < rows; i++)
-        to[i] |= (from[i] >> 2 * first & mask) << 2 * place;
+        to[i] |= (from[i] >> first & mask) << place;
+}
+
+/* Copies `count` columns of one strip into the still empty columns of another. Those that share a
+ * quarter of dosages move together. */
+static void move_columns(const ep_matrix *matrix, const uint64_t *from, int first, int count,
+                         uint64_t *to, int place) {
+    int depth = (int)ep_strip_depth(matrix->dosages), bits = 2 * depth;
+    for (int k = 0; k < depth && k < count; k++)
+        move_bits(from + (first + k) % depth * matrix->rows, (first + k) / depth * bits,
+                  (count - k + depth - 1) / depth * bits, to + (place + k) % depth * matrix->rows,
+                  (place + k) / depth * bits, matrix->rows);
 }
 
 /* Adds a strip's marked columns after the `kept` so far, and returns how many that makes. */
-static int64_t take_columns(const uint64_t *words, const bool *marks, int width, int64_t kept,
-                            uint64_t *built, int64_t rows) {
+static int64_t take_columns(const ep_matrix *matrix, const uint64_t *words, const bool *marks,
+                            int width, int64_t kept, uint64_t *built) {
     for (int j = 0, run; j < width; j += run + !run) {
         int place = (int)(kept % EP_STRIP);
         for (run = 0; j + run < width && place + run < EP_STRIP && marks[j + run];)
             run++;
         if (run)
-            move_columns(words, j, run, built + kept / EP_STRIP % 2 * rows, place, rows);
+            move_columns(matrix, words, j, run, built + kept / EP_STRIP % 2 * matrix->store.rows,
+                         place);
         kept += run;
     }
     return kept;
@@ -42,7 +54,7 @@ static int put_strip(ep_store *to, int64_t strip, uint64_t *built, ep_error *err
 static int move_strips(ep_matrix *from, const bool *keep, int64_t kept, ep_store *to,
                        ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
-    uint64_t *built = ep_alloc(&scratch, 2 * from->rows, sizeof *built);
+    uint64_t *built = ep_alloc(&scratch, 2 * from->store.rows, sizeof *built);
     if (ep_pool_check(&scratch, err))
         return 1;
     for (int64_t first = kept; first < from->columns; first += EP_STRIP) {
@@ -53,7 +65,7 @@ static int move_strips(ep_matrix *from, const bool *keep, int64_t kept, ep_store
             continue;
         if (ep_store_read(&from->store, first / EP_STRIP, 1, &words, err))
             return 1;
-        kept = take_columns(words, keep + first, width, kept, built, from->rows);
+        kept = take_columns(from, words, keep + first, width, kept, built);
         if (kept / EP_STRIP > strip && put_strip(to, strip, built, err))
             return 1;
     }
@@ -89,7 +101,7 @@ int ep_matrix_copy(ep_matrix *copy, ep_matrix *source, const bool *keep, ep_erro
     copy->pool = (ep_pool){0};
     copy->budget = ep_max(0, source->budget - ep_store_resident_bytes(&source->store));
     copy->marker = ep_alloc(&copy->pool, kept, sizeof *copy->marker);
-    ep_store_init(&copy->store, source->rows, 1, ep_strips(kept), copy->budget,
+    ep_store_init(&copy->store, source->store.rows, 1, ep_strips(kept), copy->budget,
                   source->store.folder, source->grid->log);
     int failed = ep_pool_check(&copy->pool, err) || move_strips(source, keep, 0, &copy->store, err);
     if (ep_comm_agree(&source->grid->all, failed, err))

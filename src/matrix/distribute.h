@@ -54,11 +54,6 @@ EP_CHECKED int ep_distributor_read(ep_distributor *distributor, ep_error *err);
  * markers; there may be none. */
 EP_CHECKED int ep_distributor_deal(ep_distributor *distributor, uint64_t *words, int64_t *columns,
                                    ep_error *err);
-static inline int ep_distributor_next(ep_distributor *distributor, uint64_t *words,
-                                      int64_t *columns, ep_error *err) {
-    return ep_distributor_read(distributor, err) ||
-           ep_distributor_deal(distributor, words, columns, err);
-}
 void ep_distributor_free(ep_distributor *distributor);
 
 #endif

@@ -29,4 +29,7 @@ ep_matrix_shape ep_row_subset_shape(ep_matrix_shape source, int teams, int64_t s
 /* What such a copy takes beside its budget. */
 int64_t ep_row_subset_bytes(ep_matrix_shape source, int teams, int64_t size);
 
+/* All that an input takes which passes by in pieces, and is not kept. */
+int64_t ep_pieces_bytes(ep_matrix_shape shape, bool skips);
+
 #endif

@@ -1,5 +1,6 @@
-/* The genotype matrix: one copy, 2 bits a call, distributed block-cyclically over the process grid.
- * A rank's rows are its samples and its columns are its markers, both in input order. */
+/* The genotype matrix: one copy, distributed block-cyclically over the process grid. A call takes 2
+ * bits, or 8 if the input has a dosage that is not a whole number. A rank's rows are its samples
+ * and its columns are its markers, both in input order. */
 #ifndef EVENPCA_MATRIX_MATRIX_H
 #define EVENPCA_MATRIX_MATRIX_H
 
@@ -17,7 +18,9 @@ typedef struct ep_matrix {
     int64_t *marker;          /* per column: its number in the input */
     int32_t *every_row;       /* 0, 1, 2, ... */
     int64_t block;
-    int64_t budget; /* bytes for the store and for a list of missing calls */
+    bool dosages;    /* the same on all ranks */
+    uint64_t *calls; /* if so, room for one strip of hard calls */
+    int64_t budget;  /* bytes for the store and for a list of missing calls */
     ep_kernel kernel;
     ep_store store;
     ep_pool pool;
@@ -32,7 +35,8 @@ EP_CHECKED int ep_matrix_compact(ep_matrix *matrix, const bool *keep, ep_error *
 /* Collective. The same, but into a new matrix, which borrows the rows' numbers and the kernel. It
  * has what the source leaves of its budget, and a scratch file for the rest. */
 EP_CHECKED int ep_matrix_copy(ep_matrix *copy, ep_matrix *source, const bool *keep, ep_error *err);
-/* One strip of hard calls, with a word for each row, borrowed until the next read. */
+/* One strip of hard calls, with a word for each row, borrowed until the next read. A dosage gives
+ * the nearest whole number. */
 EP_CHECKED int ep_matrix_read_calls(ep_matrix *matrix, int64_t strip, const uint64_t **words,
                                     ep_error *err);
 void ep_matrix_free(ep_matrix *matrix);

@@ -78,7 +78,8 @@ int ep_row_subset_init(ep_row_subset *self, const ep_view *source, const ep_grid
     const ep_grid *grid = from->grid;
     *self = (ep_row_subset){.source = *source, .teams = teams, .strips = ep_strips(from->columns)};
     ep_comm_reduce(&grid->row, &self->strips, 1, MPI_INT64_T, MPI_MAX);
-    self->step = exchange_strips(size, teams, grid->columns);
+    int64_t strip_words = size * ep_strip_depth(from->dosages);
+    self->step = exchange_strips(strip_words, teams, grid->columns);
     int64_t total = self->strips * grid->columns;
     int64_t mine = ep_cycle_count((ep_cycle){1, team->columns}, team->my_column, total);
     ep_matrix *matrix = &self->matrix;
@@ -87,12 +88,14 @@ int ep_row_subset_init(ep_row_subset *self, const ep_view *source, const ep_grid
                           .markers = total * EP_STRIP,
                           .rows = size,
                           .columns = mine * EP_STRIP,
+                          .dosages = from->dosages,
                           .budget = budget,
                           .kernel = from->kernel};
-    ep_store_init(&matrix->store, size, 1, mine, budget, from->store.folder, grid->log);
+    ep_store_init(&matrix->store, strip_words, 1, mine, budget, from->store.folder, grid->log);
 
     ep_pool *pool = &matrix->pool;
     matrix->every_row = ep_alloc(pool, size, sizeof *matrix->every_row);
+    matrix->calls = ep_alloc(pool, matrix->dosages * size, sizeof *matrix->calls);
     self->values = ep_view_new_values(matrix, pool);
     self->sent = ep_alloc(pool, teams * size, sizeof *self->sent);
     self->sent_count = ep_alloc(pool, teams, sizeof *self->sent_count);
@@ -101,9 +104,10 @@ int ep_row_subset_init(ep_row_subset *self, const ep_view *source, const ep_grid
     self->send_start = ep_alloc(pool, grid->all.size + 1, sizeof *self->send_start);
     self->receive_start = ep_alloc(pool, grid->all.size + 1, sizeof *self->receive_start);
     self->cursor = ep_alloc(pool, grid->all.size, sizeof *self->cursor);
-    self->send = ep_alloc(pool, self->step * teams * size, sizeof *self->send);
-    self->receive = ep_alloc(pool, ep_ceil_div(self->step * grid->columns, team->columns) * size,
-                             sizeof *self->receive);
+    self->send = ep_alloc(pool, self->step * teams * strip_words, sizeof *self->send);
+    self->receive =
+        ep_alloc(pool, ep_ceil_div(self->step * grid->columns, team->columns) * strip_words,
+                 sizeof *self->receive);
     if (ep_comm_check(&grid->all, pool, err))
         return 1;
     for (int64_t i = 0; i < size; i++)
@@ -140,14 +144,15 @@ static int destination(const ep_row_subset *self, int team, int64_t strip) {
 static void measure_pieces(ep_row_subset *self, int64_t first, int64_t end) {
     const ep_grid *grid = self->source.matrix->grid;
     const ep_comm *team = &self->matrix.grid->all;
+    int64_t depth = ep_strip_depth(self->matrix.dosages);
     memset(self->send_start, 0, (grid->all.size + 1) * sizeof *self->send_start);
     memset(self->receive_start, 0, (grid->all.size + 1) * sizeof *self->receive_start);
     for (int64_t strip = first; strip < end; strip++)
         for (int t = 0; t < self->teams; t++)
-            self->send_start[destination(self, t, strip) + 1] += self->sent_count[t];
+            self->send_start[destination(self, t, strip) + 1] += depth * self->sent_count[t];
     for (int64_t x = first * grid->columns; x < end * grid->columns; x++)
         for (int64_t p = 0; x % team->size == team->rank && p < grid->rows; p++)
-            self->receive_start[p * grid->columns + x % grid->columns + 1] += self->held[p];
+            self->receive_start[p * grid->columns + x % grid->columns + 1] += depth * self->held[p];
     for (int r = 0; r < grid->all.size; r++) {
         self->send_start[r + 1] += self->send_start[r];
         self->receive_start[r + 1] += self->receive_start[r];
@@ -171,11 +176,12 @@ static void pack(ep_row_subset *self, ep_pass *pass, int64_t first, int64_t end)
         for (int t = 0; t < self->teams; t++) {
             const int32_t *rows = self->sent + t * self->matrix.rows;
             int64_t *cursor = &self->cursor[destination(self, t, strip)];
-            uint64_t *to = self->send + *cursor;
             int64_t count = self->sent_count[t];
-            for (int64_t i = 0; i < count; i++)
-                to[i] = words ? words[rows[i]] : 0;
-            *cursor += count;
+            for (int64_t part = 0; part < ep_strip_depth(from->dosages); part++, *cursor += count) {
+                uint64_t *to = self->send + *cursor;
+                for (int64_t i = 0, start = part * from->rows; i < count; i++)
+                    to[i] = words ? words[start + rows[i]] : 0;
+            }
         }
     }
 }
@@ -196,8 +202,10 @@ static int unpack(ep_row_subset *self, int64_t first, int64_t end, ep_error *err
             memcpy(words, self->receive + *cursor, store->rows * sizeof *words);
             *cursor += store->rows;
         } else {
-            for (int64_t i = 0; i < store->rows; i++)
-                words[i] = self->receive[cursor[(int64_t)self->holder[i] * grid->columns]++];
+            for (int64_t start = 0; start < store->rows; start += self->matrix.rows)
+                for (int64_t i = 0; i < self->matrix.rows; i++)
+                    words[start + i] =
+                        self->receive[cursor[(int64_t)self->holder[i] * grid->columns]++];
         }
         if (ep_store_write(store, x / team->size, 1, words, err))
             return 1;

@@ -1,10 +1,13 @@
 #include "matrix/view.h"
 
 #include "base/sizes.h"
+#include "kernel/dosages.h"
 
 #include <string.h>
 
 _Static_assert(EP_CODE_MISSING == 1 && EP_CODE_ONE == 2, "the kernel counts codes 1 and 2 by row");
+_Static_assert((int)EP_DOSAGE_ONE == EP_BYTE_ONE && (int)EP_DOSAGE_MISSING == EP_BYTE_MISSING,
+               "the kernel takes the readers' dosages as they are");
 
 #define AT_CODE(type, field, code) (offsetof(type, field) == (code) * sizeof(double))
 #define IN_CODE_ORDER(type)                                                                        \
@@ -32,6 +35,7 @@ static int read_tiles(const ep_view *view, int64_t first, int64_t most, ep_tiles
         .columns = ep_min(ep_min(most, slab - first % slab), view->matrix->columns - first),
         .rows = view->rows,
         .row_count = view->row_count,
+        .dosages = view->matrix->dosages,
         .values = view->values ? (const double *)(view->values + first) : NULL};
     if (ep_store_read(store, first / EP_STRIP, ep_strips(tiles->columns), &tiles->words, err))
         return 1;
@@ -183,6 +187,24 @@ int ep_view_count_genotypes(const ep_view *view, ep_pool *pool, ep_genotype_coun
     return ep_pass_end(&pass);
 }
 
+/* Collective. Whole numbers are added, so the result does not depend on the grid. */
+static int sum_dosages(const ep_view *view, ep_moments *moments, ep_error *err) {
+    EP_SCOPED ep_pool scratch = {0};
+    const ep_matrix *matrix = view->matrix;
+    int64_t *sums = ep_alloc(&scratch, 2 * padded_columns(matrix), sizeof *sums);
+    if (ep_comm_check(&matrix->grid->all, &scratch, err))
+        return 1;
+    ep_pass pass = {.view = view, .err = err};
+    while (ep_pass_next(&pass))
+        ep_kernel_sum_bytes(&matrix->kernel, &pass.tiles, sums + 2 * pass.first);
+    ep_comm_reduce(&matrix->grid->column, sums, 2 * matrix->columns, MPI_INT64_T, MPI_SUM);
+    for (int64_t j = 0; j < matrix->columns; j++) {
+        moments[j].sum = (double)sums[2 * j] / EP_BYTE_ONE;
+        moments[j].squares = (double)sums[2 * j + 1] / (EP_BYTE_ONE * EP_BYTE_ONE);
+    }
+    return ep_pass_end(&pass);
+}
+
 int ep_view_moments(const ep_view *view, ep_pool *pool, ep_moments **moments, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
     ep_genotype_counts *counts;
@@ -195,7 +217,8 @@ int ep_view_moments(const ep_view *view, ep_pool *pool, ep_moments **moments, ep
         (*moments)[j] =
             (ep_moments){(double)counts[j].zero + ones + twos, ones + 2 * twos, ones + 4 * twos};
     }
-    return 0;
+    ep_pool_free(&scratch);
+    return view->matrix->dosages && sum_dosages(view, *moments, err);
 }
 
 int ep_view_count_calls(const ep_view *view, ep_call_counts *counts, ep_error *err) {
@@ -205,6 +228,20 @@ int ep_view_count_calls(const ep_view *view, ep_call_counts *counts, ep_error *e
         ep_kernel_count_rows(&view->matrix->kernel, &pass.tiles, (int64_t *)counts);
     ep_comm_reduce(&view->matrix->grid->row, counts, 2 * view->row_count, MPI_INT64_T, MPI_SUM);
     return ep_pass_end(&pass);
+}
+
+static void expand_column(const ep_tiles *tiles, int64_t j, const int32_t *rows, int64_t count,
+                          const double *factor, double *to) {
+    const double *value = tiles->values + j * EP_CODES;
+    if (tiles->dosages) {
+        const uint8_t *bytes = ep_dosage_column(tiles, j);
+        for (int64_t i = 0; i < count; i++)
+            to[i] = factor[i] * ep_dosage_value(value, bytes[8L * rows[i]]);
+        return;
+    }
+    const uint64_t *strip = tiles->words + j / EP_STRIP * tiles->stride;
+    for (int64_t i = 0; i < count; i++)
+        to[i] = factor[i] * value[strip[rows[i]] >> 2 * (j % EP_STRIP) & 3];
 }
 
 int ep_view_expand(const ep_view *view, int64_t first_column, int64_t first_row,
@@ -220,13 +257,9 @@ int ep_view_expand(const ep_view *view, int64_t first_column, int64_t first_row,
         if (read_tiles(view, first_column + done, columns - done, &tiles, err))
             return 1;
 #pragma omp parallel for schedule(static) if (rows * tiles.columns > 1 << 16)
-        for (int64_t j = 0; j < tiles.columns; j++) {
-            const uint64_t *strip = tiles.words + j / EP_STRIP * tiles.stride;
-            const double *value = tiles.values + j * EP_CODES;
-            double *to = ep_dense_row(out, done + j);
-            for (int64_t i = 0, row = first_row; i < rows; i++, row++)
-                to[i] = row_factor[row] * value[strip[tiles.rows[row]] >> 2 * (j % EP_STRIP) & 3];
-        }
+        for (int64_t j = 0; j < tiles.columns; j++)
+            expand_column(&tiles, j, tiles.rows + first_row, rows, row_factor + first_row,
+                          ep_dense_row(out, done + j));
         done += tiles.columns;
     }
     return 0;
