@@ -1,5 +1,6 @@
 # Linting of the page's script and style, and the README's figure.
-TEST_PACKAGES += chromium chromium-driver python3-selenium fonts-liberation eslint node-css-tree
+TEST_PACKAGES += chromium chromium-driver firefox-esr python3-selenium fonts-liberation eslint \
+	node-js-yaml node-css-tree
 
 # Where Debian keeps its modules; only Debian's own Node looks there unasked.
 WITH_MODULES = NODE_PATH=/usr/share/nodejs
@@ -17,4 +18,4 @@ lint-page: | $(filter deps,$(MAKECMDGOALS))
 	@$(if $(LINT_STYLE),$(WITH_MODULES) node tests/report/lint_style.js $(LINT_STYLE))
 
 figure: demo
-	$(PYTHON) tests/browser.py $(DEMO)/sensitivity.html map docs/sensitivity.svg
+	$(PYTHON) tests/report/browser.py $(DEMO)/sensitivity.html map docs/sensitivity.svg

@@ -2,55 +2,13 @@
 #include "base/sizes.h"
 #include "evenpca/version.h"
 #include "report/page/pages.h"
-#include "report/page/points.h"
+#include "report/page/table.h"
 
 #include <math.h>
 
 enum { MOST_PAIRED = 200, NEIGHBOURS_SHOWN = 3, CHANGES_NAMED = 3 };
 /* A group with more than this from one source is not called mixed. */
 static const double MIXED = 0.9;
-
-static json_t *table_axes(const ep_coordinates *table, const ep_points *plotted) {
-    json_t *axes = json_array();
-    for (int64_t a = 0; a < plotted->axes; a++)
-        json_array_append_new(axes, ep_page_axis(table->axis[a].number, NAN));
-    return axes;
-}
-
-static void say_table_axes(FILE *out, const ep_coordinates *table) {
-    bool in_a_run = table->axes > 2;
-    for (int a = 1; a < table->axes; a++)
-        in_a_run &= table->axis[a].number == table->axis[0].number + a;
-    if (in_a_run)
-        fprintf(out, "PC%d to PC%d", table->axis[0].number, table->axis[table->axes - 1].number);
-    for (int a = 0; a < table->axes && !in_a_run; a++)
-        fprintf(out, "%sPC%d", ep_say_between(a, table->axes), table->axis[a].number);
-}
-
-/* "1,289 samples in 12 groups on PC1 and PC2" */
-static void say_table(FILE *out, const ep_coordinates *table) {
-    int64_t groups = 0;
-    for (int64_t g = 0; g < table->groups.count; g++)
-        groups += table->group_size[g] > 0;
-    ep_say_count(out, table->placed, "sample");
-    if (groups > 0) {
-        fputs(" in ", out);
-        ep_say_count(out, groups, "group");
-    }
-    fputs(" on ", out);
-    say_table_axes(out, table);
-}
-
-static void say_origin(FILE *out, const ep_coordinates *table) {
-    fputs("\nThe map has ", out);
-    say_table(out, table);
-    fprintf(out, ", from %s. ", table->samples.path);
-    if (table->placed < table->samples.count) {
-        fputs("It leaves out ", out);
-        ep_say_count(out, table->samples.count - table->placed, "sample");
-        fputs(" without coordinates. ", out);
-    }
-}
 
 static int32_t nearest(const ep_rescaling *result, const ep_group_map *map, int64_t g) {
     return map->neighbour[g * result->neighbours].group;
@@ -84,7 +42,7 @@ static void say_rescaling(ep_page *page, const ep_rescaling *result) {
         say_changes(out, result);
     else
         fputs("The samples were rescaled. Distances between groups need two groups or more.", out);
-    say_origin(out, result->table);
+    ep_say_origin(out, result->table);
     if (result->factor == 1)
         fprintf(out, "Coordinates are used as given, and the farthest is %.3g.", result->farthest);
     else
@@ -94,10 +52,12 @@ static void say_rescaling(ep_page *page, const ep_rescaling *result) {
 
     out = page->methods.stream;
     fputs("The coordinates of ", out);
-    say_table(out, result->table);
+    ep_say_table(out, result->table);
     fputs(" were rescaled by entropy with evenpca " EP_VERSION ", after Taleb, Zalloua, "
-          "Elbassioni, Hatzikirou, Henschel and Platt (“Informational rescaling of PCA maps with "
-          "application to genetic distance”). ",
+          "Elbassioni, Hatzikirou, Henschel and Platt (2025, “Informational rescaling of PCA maps "
+          "with "
+          "application to genetic distance”, Computational and Structural Biotechnology Journal "
+          "27:48–56, doi:10.1016/j.csbj.2024.11.042). ",
           out);
     if (result->factor != 1)
         fprintf(out, "All were first multiplied by %.6g, which made the largest in size %g. ",
@@ -111,10 +71,12 @@ static void say_rescaling(ep_page *page, const ep_rescaling *result) {
 
 static json_t *rescaling_map(const ep_points *plotted, const ep_rescaling *result, int which) {
     const ep_group_map *map = which ? &result->rescaled : &result->plain;
-    return json_pack(
-        "{ss so so so}", "title", which ? "Rescaled" : "Plain", "axes",
-        table_axes(result->table, plotted), "position", ep_points_positions(plotted, which, NULL),
-        "centres", ep_points_group_rows(plotted, map->centre, result->table->axes, plotted->axes));
+    json_t *entry = ep_page_table_map(plotted, which, result->table);
+    json_object_update_new(
+        entry,
+        json_pack("{ss so}", "title", which ? "Rescaled" : "Plain", "centres",
+                  ep_points_group_rows(plotted, map->centre, result->table->axes, plotted->axes)));
+    return entry;
 }
 
 /* The pairs of the largest groups, in the order (1, 0), (2, 0), (2, 1), ... */
@@ -213,7 +175,7 @@ static void say_most_mixed(FILE *out, const ep_ancestry *result) {
 static void say_ancestry_finding(FILE *out, const ep_ancestry *result) {
     const ep_coordinates *table = result->table;
     fputs("On ", out);
-    say_table_axes(out, table);
+    ep_say_table_axes(out, table);
     if (result->far > 0)
         fprintf(out, ", %s of ", ep_count_text(table->placed - result->far).text);
     else
@@ -226,7 +188,7 @@ static void say_ancestry_finding(FILE *out, const ep_ancestry *result) {
         fprintf(out, " The other %s far from every mix, and %s no shares.",
                 result->far == 1 ? "lies" : "samples lie", result->far == 1 ? "has" : "have");
     say_most_mixed(out, result);
-    say_origin(out, table);
+    ep_say_origin(out, table);
     if (result->from_ends)
         fputs("Shares run from one end of PC1 to the other. ", out);
     double error = NAN;
@@ -242,7 +204,7 @@ static void say_ancestry_finding(FILE *out, const ep_ancestry *result) {
 
 static void say_ancestry_methods(FILE *out, const ep_ancestry *result) {
     fputs("Ancestry shares were derived with evenpca " EP_VERSION " from the coordinates of ", out);
-    say_table(out, result->table);
+    ep_say_table(out, result->table);
     if (result->from_ends) {
         fprintf(out,
                 ". PC1 was mapped linearly onto shares from 0 to 1, between its minimum (%s) and "
@@ -296,9 +258,7 @@ int ep_write_ancestry_page(ep_output *output, const json_t *record, ep_log *log,
         return 1;
     say_ancestry_finding(page.finding.stream, result);
     say_ancestry_methods(page.methods.stream, result);
-    ep_page_set(&page, "maps",
-                json_pack("[{so so}]", "axes", table_axes(table, &plotted), "position",
-                          ep_points_positions(&plotted, 0, NULL)));
+    ep_page_set(&page, "maps", json_pack("[o]", ep_page_table_map(&plotted, 0, table)));
     ep_page_set(&page, "ancestry", list_shares(&plotted, result));
     return ep_page_write(&page, "Ancestry shares", err);
 }

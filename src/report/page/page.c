@@ -3,6 +3,7 @@
 #include "base/plural.h"
 #include "base/sizes.h"
 #include "evenpca/version.h"
+#include "report/page/warnings.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -38,10 +39,12 @@ int ep_page_open(ep_page *page, ep_output *output, const json_t *record, ep_log 
                                         "name", ep_json_text(basename(output->prefix)))};
     if (!page->data || !open_prose(&page->finding) || !open_prose(&page->methods))
         return out_of_memory(page, err);
+    ep_page_set(page, "warnings", ep_list_warnings(page));
     return 0;
 }
 
 void ep_page_free(ep_page *page) {
+    ep_names_free(&page->named);
     free_prose(&page->finding);
     free_prose(&page->methods);
     json_decref(page->data);
@@ -52,6 +55,17 @@ void ep_page_free(ep_page *page) {
 
 void ep_page_set(ep_page *page, const char *key, json_t *value) {
     page->incomplete |= json_object_set_new(page->data, key, value) != 0;
+}
+
+json_t *ep_page_sample(ep_page *page, const char *fid, const char *iid) {
+    ep_error ignored;
+    int64_t number;
+    page->incomplete |= ep_names_intern(&page->named, iid, &number, &ignored) != 0;
+    return ep_json_texts((const char *[]){fid, iid}, 2);
+}
+
+const char *ep_text_at(const json_t *object, const char *key) {
+    return json_string_value(json_object_get(object, key));
 }
 
 json_t *ep_page_column(const double *values, int64_t count) {
@@ -140,7 +154,7 @@ static void put_text(FILE *stream, const char *text) {
     json_decref(valid);
 }
 
-static void put_element(FILE *stream, const char *start, const char *text, const char *end) {
+void ep_put_html(FILE *stream, const char *start, const char *text, const char *end) {
     fputs(start, stream);
     put_text(stream, text);
     fputs(end, stream);
@@ -148,34 +162,7 @@ static void put_element(FILE *stream, const char *start, const char *text, const
 
 static void put_paragraphs(FILE *stream, char *text) {
     for (char *rest, *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
-        put_element(stream, "<p>", line, "</p>\n");
-}
-
-static const char *text_at(const json_t *object, const char *key) {
-    return json_string_value(json_object_get(object, key));
-}
-
-/* The names of the samples, which follow the colon, are folded away. */
-static void put_diagnosis(FILE *stream, const json_t *finding) {
-    const char *text = text_at(finding, "text"), *names = strstr(text, ": ");
-    if (names && json_object_get(finding, "samples")) {
-        json_auto_t *head = json_stringn(text, (size_t)(names - text));
-        put_element(stream, "<li><details><summary>", json_string_value(head), ". ");
-        put_element(stream, "", text_at(finding, "remedy"), "</summary>");
-        put_element(stream, "", names + 2, "</details></li>\n");
-    } else {
-        put_element(stream, "<li>", text, " ");
-        put_element(stream, "", text_at(finding, "remedy"), "</li>\n");
-    }
-}
-
-static void put_diagnoses(FILE *stream, const json_t *findings) {
-    if (json_array_size(findings) == 0)
-        return;
-    fputs("<ul id=\"diagnoses\">\n", stream);
-    for (size_t i = 0; i < json_array_size(findings); i++)
-        put_diagnosis(stream, json_array_get(findings, i));
-    fputs("</ul>\n", stream);
+        ep_put_html(stream, "<p>", line, "</p>\n");
 }
 
 static void put_notes(FILE *stream, const ep_names *notes) {
@@ -186,7 +173,7 @@ static void put_notes(FILE *stream, const ep_names *notes) {
     ep_say_count(stream, notes->count, "note");
     fputs(" on this run</summary><ul>\n", stream);
     for (int64_t i = 0; i < notes->count; i++)
-        put_element(stream, "<li>", notes->at[i], "</li>\n");
+        ep_put_html(stream, "<li>", notes->at[i], "</li>\n");
     fputs("</ul></details>\n", stream);
 }
 
@@ -198,17 +185,17 @@ static void put_head(FILE *stream, const ep_page *page, const char *title) {
           "img-src data:; script-src 'unsafe-inline'; style-src 'unsafe-inline'\">\n"
           "<link rel=\"icon\" href=\"data:,\">\n",
           stream);
-    put_element(stream, "<title>", text_at(page->data, "name"), ": ");
-    put_element(stream, "", title, "</title>\n");
+    ep_put_html(stream, "<title>", ep_text_at(page->data, "name"), ": ");
+    ep_put_html(stream, "", title, "</title>\n");
     fprintf(stream, "<style>\n%s</style>\n</head>\n", (const char *)ep_page_style);
 }
 
 static void put_main(FILE *stream, const ep_page *page, const char *title) {
-    put_element(stream, "<main>\n<p class=\"run\">", text_at(page->data, "name"), "</p>\n");
-    put_element(stream, "<h1>", title, "</h1>\n<div id=\"finding\">\n");
+    ep_put_html(stream, "<main>\n<p class=\"run\">", ep_text_at(page->data, "name"), "</p>\n");
+    ep_put_html(stream, "<h1>", title, "</h1>\n<div id=\"finding\">\n");
     put_paragraphs(stream, page->finding.text);
     fputs("</div>\n", stream);
-    put_diagnoses(stream, json_object_get(page->record, "findings"));
+    ep_put_warnings(stream, page);
     put_notes(stream, &page->log->notes);
     fputs("<nav></nav>\n<div id=\"figures\"></div>\n"
           "<noscript><p>The figures need JavaScript.</p></noscript>\n"
@@ -218,9 +205,9 @@ static void put_main(FILE *stream, const ep_page *page, const char *title) {
     fputs("</div></section>\n"
           "<section id=\"command\"><header><h2>To repeat this run</h2></header>\n",
           stream);
-    put_element(stream, "<pre class=\"copy\">", text_at(page->record, "command"), "</pre>\n");
-    put_element(stream, "</section>\n<footer>evenpca " EP_VERSION ", ",
-                text_at(page->record, "started"), "</footer>\n</main>\n");
+    ep_put_html(stream, "<pre class=\"copy\">", ep_text_at(page->record, "command"), "</pre>\n");
+    ep_put_html(stream, "</section>\n<footer>evenpca " EP_VERSION ", ",
+                ep_text_at(page->record, "started"), "</footer>\n</main>\n");
 }
 
 /* Without "<", no name can end the script element or open a comment in it. */

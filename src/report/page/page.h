@@ -2,6 +2,7 @@
 #ifndef EVENPCA_REPORT_PAGE_PAGE_H
 #define EVENPCA_REPORT_PAGE_PAGE_H
 
+#include "evenpca/names.h"
 #include "report/record.h"
 
 /* The most axes that a page's maps and loadings offer. */
@@ -22,6 +23,7 @@ typedef struct {
     ep_stage stage_before;
     ep_prose finding, methods;
     json_t *data;
+    ep_names named;  /* the IIDs that ep_page_sample has seen */
     bool incomplete; /* some of the data could not be allocated */
     ep_pool pool;
 } ep_page;
@@ -34,11 +36,18 @@ void ep_page_set(ep_page *page, const char *key, json_t *value);
 EP_CHECKED int ep_page_write(ep_page *page, const char *title, ep_error *err);
 void ep_page_free(ep_page *page);
 
+/* Refers to a sample as [FID, IID]. Call it before ep_points_publish, and thinning keeps it. */
+json_t *ep_page_sample(ep_page *page, const char *fid, const char *iid);
 /* Values as 16-bit steps over their range; web/data.js unpacks them. NAN stays NAN. */
 json_t *ep_page_column(const double *values, int64_t count);
 json_t *ep_page_numbers(const double *values, int64_t count);
 /* What a map calls an axis. The proportion of variance may be NAN. */
 json_t *ep_page_axis(int64_t number, double proportion);
+
+/* A string of a JSON object, or NULL. */
+const char *ep_text_at(const json_t *object, const char *key);
+/* Writes the text, escaped for the content of an element, between two pieces of markup. */
+void ep_put_html(FILE *stream, const char *start, const char *text, const char *end);
 
 /* Prints "1 group" or "1,200 groups". */
 void ep_say_count(FILE *stream, int64_t count, const char *noun);

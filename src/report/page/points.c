@@ -7,7 +7,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_DOTS = 25000, DOT_BYTES = 5000000, MOST_GROUPS = 2000 };
+enum { MOST_DOTS = 25000, DOT_BYTES = 5000000, MOST_GROUPS = 2000, MOST_UNPLACED = 2000 };
+
+static void add_unplaced(ep_points *plotted, ep_page *page, ep_unplaced sample) {
+    if (plotted->unplaced_count == 0)
+        plotted->unplaced = ep_alloc(&page->pool, MOST_UNPLACED, sizeof *plotted->unplaced);
+    if (plotted->unplaced && plotted->unplaced_count < MOST_UNPLACED)
+        plotted->unplaced[plotted->unplaced_count] = sample;
+    plotted->unplaced_count++;
+}
 
 int ep_points_add_map(ep_points *plotted, ep_page *page, const ep_map *map, int64_t markers,
                       ep_names *groups, ep_error *err) {
@@ -18,23 +26,28 @@ int ep_points_add_map(ep_points *plotted, ep_page *page, const ep_map *map, int6
     for (int64_t i = 0; i < map->count; i++) {
         const ep_map_entry *entry = &map->entry[i];
         int64_t group = -1;
-        if (entry->role == EP_ROLE_UNPLACED)
+        float called = (float)entry->called / (float)markers;
+        if (entry->role == EP_ROLE_UNPLACED) {
+            add_unplaced(
+                plotted, page,
+                (ep_unplaced){entry->fid, entry->iid, entry->reason, entry->group, called});
             continue;
+        }
         if (entry->group && ep_names_intern(groups, entry->group, &group, err))
             return 1;
         bool placed = entry->role == EP_ROLE_PLACED;
-        plotted->dot[plotted->count++] =
-            (ep_dot){.fid = entry->fid,
-                     .iid = entry->iid,
-                     .position = {ep_dense_row(map->position, i)},
-                     .detail = placed ? ep_dense_row(map->error, i) : NULL,
-                     .called = (float)entry->called / (float)markers,
-                     .group = (int32_t)group,
-                     .placed = placed};
-        if (placed)
+        plotted->dot[plotted->count++] = (ep_dot){.fid = entry->fid,
+                                                  .iid = entry->iid,
+                                                  .reason = entry->reason,
+                                                  .position = {ep_dense_row(map->position, i)},
+                                                  .detail = ep_dense_row(map->error, i),
+                                                  .called = called,
+                                                  .group = (int32_t)group,
+                                                  .placed = placed};
+        if (placed || ep_dense_row(map->error, i)[0] > 0)
             plotted->details = plotted->axes;
     }
-    return 0;
+    return ep_pool_check(&page->pool, err);
 }
 
 int ep_points_of_table(ep_points *plotted, ep_page *page, const ep_coordinates *table,
@@ -57,8 +70,13 @@ int ep_points_of_table(ep_points *plotted, ep_page *page, const ep_coordinates *
                          .detail = detail ? detail + i * width : NULL,
                          .called = NAN,
                          .group = table->group[i]};
+        else
+            add_unplaced(
+                plotted, page,
+                (ep_unplaced){table->samples.fid.at[i], table->samples.iid.at[i], NULL,
+                              table->group[i] < 0 ? NULL : table->groups.at[table->group[i]], NAN});
     }
-    return 0;
+    return ep_pool_check(&page->pool, err);
 }
 
 typedef struct {
@@ -114,47 +132,80 @@ static int publish_groups(ep_points *plotted, ep_page *page, const ep_names *nam
     return 0;
 }
 
-/* Empty where the family ID adds nothing. */
-static const char *family_of(const ep_dot *dot) {
-    return strcmp(dot->fid, "0") == 0 || strcmp(dot->fid, dot->iid) == 0 ? "" : dot->fid;
+/* Empty where the FID repeats the IID. */
+static const char *family_of(const char *fid, const char *iid) {
+    return strcmp(fid, iid) == 0 ? "" : fid;
 }
 
 static int64_t room_for_dots(const ep_points *plotted) {
     double letters = 0, columns = (double)(plotted->maps * plotted->axes + plotted->details + 1);
     for (const ep_dot *dot = plotted->dot; dot < plotted->dot + plotted->count; dot++)
-        letters += (double)(strlen(family_of(dot)) + strlen(dot->iid));
-    double each = letters / (double)ep_max(plotted->count, 1) + 13 + columns * 8 / 3;
+        letters += (double)(strlen(family_of(dot->fid, dot->iid)) + strlen(dot->iid));
+    double each = letters / (double)ep_max(plotted->count, 1) + 15 + columns * 8 / 3;
     return ep_min(MOST_DOTS, (int64_t)(DOT_BYTES / each));
 }
 
-static json_t *list_samples(const ep_points *plotted, int64_t total) {
+/* The reason's place in the list, which it joins if it is new. There are only a few. */
+static json_t *number_of(json_t *reasons, const char *reason) {
+    size_t i = 0;
+    reason = reason ? reason : "";
+    while (i < json_array_size(reasons) &&
+           strcmp(json_string_value(json_array_get(reasons, i)), reason) != 0)
+        i++;
+    if (i == json_array_size(reasons))
+        json_array_append_new(reasons, ep_json_text(reason));
+    return json_integer((json_int_t)i);
+}
+
+static json_t *list_samples(const ep_points *plotted, int64_t total, json_t *reasons) {
     EP_SCOPED ep_pool scratch = {0};
     char *placed = ep_alloc(&scratch, plotted->count + 1, 1);
     char *outlier = ep_alloc(&scratch, plotted->count + 1, 1);
     double *called = ep_alloc(&scratch, plotted->count, sizeof *called);
     if (!placed || !outlier || !called)
         return NULL;
-    json_t *fid = json_array(), *iid = json_array(), *group = json_array();
+    json_t *fid = json_array(), *iid = json_array(), *group = json_array(), *reason = json_array();
     for (int64_t i = 0; i < plotted->count; i++) {
         const ep_dot *dot = &plotted->dot[i];
-        json_array_append_new(fid, ep_json_text(family_of(dot)));
+        json_array_append_new(fid, ep_json_text(family_of(dot->fid, dot->iid)));
         json_array_append_new(iid, ep_json_text(dot->iid));
         json_array_append_new(group, json_integer(dot->group));
+        json_array_append_new(reason, number_of(reasons, dot->reason));
         placed[i] = dot->placed ? '1' : '0';
         outlier[i] = dot->outlier ? '1' : '0';
         called[i] = dot->called;
     }
-    return json_pack("{sI so so so ss ss so}", "total", (json_int_t)total, "fid", fid, "iid", iid,
-                     "group", group, "placed", placed, "outlier", outlier, "called",
-                     ep_page_column(called, plotted->count));
+    return json_pack("{sI so so so so ss ss so}", "total", (json_int_t)total, "fid", fid, "iid",
+                     iid, "group", group, "reason", reason, "placed", placed, "outlier", outlier,
+                     "called", ep_page_column(called, plotted->count));
+}
+
+static json_t *list_unplaced(const ep_points *plotted, json_t *reasons) {
+    json_t *fid = json_array(), *iid = json_array(), *group = json_array(), *reason = json_array();
+    double called[MOST_UNPLACED];
+    int64_t count = ep_min(plotted->unplaced_count, MOST_UNPLACED);
+    for (int64_t i = 0; i < count; i++) {
+        const ep_unplaced *sample = &plotted->unplaced[i];
+        json_array_append_new(fid, ep_json_text(family_of(sample->fid, sample->iid)));
+        json_array_append_new(iid, ep_json_text(sample->iid));
+        json_array_append_new(group, ep_json_text(sample->group ? sample->group : ""));
+        json_array_append_new(reason, number_of(reasons, sample->reason));
+        called[i] = sample->called;
+    }
+    return json_pack("{sI so so so so so}", "total", (json_int_t)plotted->unplaced_count, "fid",
+                     fid, "iid", iid, "group", group, "reason", reason, "called",
+                     ep_page_column(called, count));
 }
 
 int ep_points_publish(ep_points *plotted, ep_page *page, const ep_names *groups, ep_error *err) {
     int64_t total = plotted->count;
     if (publish_groups(plotted, page, groups, err) ||
-        ep_points_thin(plotted, room_for_dots(plotted), err))
+        ep_points_thin(plotted, room_for_dots(plotted), &page->named, err))
         return 1;
-    ep_page_set(page, "samples", list_samples(plotted, total));
+    json_t *reasons = json_array();
+    ep_page_set(page, "samples", list_samples(plotted, total, reasons));
+    ep_page_set(page, "unplaced", list_unplaced(plotted, reasons));
+    ep_page_set(page, "reasons", reasons);
     return 0;
 }
 

@@ -11,6 +11,7 @@ enum { EP_PAGE_MAPS = 3 };
 /* A sample that has a position. All is borrowed. */
 typedef struct {
     const char *fid, *iid;
+    const char *reason; /* for its role, as in the map's table; NULL if not known */
     const double *position[EP_PAGE_MAPS]; /* its row of each map; NULL where it is not on one */
     const double *detail;                 /* its standard errors or its shares, or NULL */
     float called;                         /* the share of markers; NAN if not known */
@@ -19,10 +20,20 @@ typedef struct {
     bool outlier; /* kept by the thinning although the random draw passed it over */
 } ep_dot;
 
+/* A sample that has none. All is borrowed. */
+typedef struct {
+    const char *fid, *iid, *reason;
+    const char *group; /* NULL without a label */
+    float called;
+} ep_unplaced;
+
 /* Its memory is the page's. */
 typedef struct {
     ep_dot *dot;
     int64_t count;
+    /* The samples without a position are all counted, and the first of them listed. */
+    int64_t unplaced_count;
+    ep_unplaced *unplaced;
     int maps;
     int distinct_maps;     /* the leading ones that hold everyone and are no function of another */
     int64_t axes, details; /* how much of each row the page shows */
@@ -34,16 +45,16 @@ typedef struct {
     int32_t *page_group; /* per name */
 } ep_points;
 
-/* Appends a map's samples that have positions, with their errors, interning their groups. */
+/* Appends a map's samples, with their errors, interning their groups. */
 EP_CHECKED int ep_points_add_map(ep_points *plotted, ep_page *page, const ep_map *map,
                                  int64_t markers, ep_names *groups, ep_error *err);
-/* A table's placed samples, with their rows of `position`, `second` and `detail`, which are as
+/* A table's samples, with their rows of `position`, `second` and `detail`, which are as
  * wide as the table's axes, likewise, and `width`. The last two may be NULL. */
 EP_CHECKED int ep_points_of_table(ep_points *plotted, ep_page *page, const ep_coordinates *table,
                                   const double *position, const double *second,
                                   const double *detail, int64_t width, ep_error *err);
 
-/* Thins the plot points, and sets the page's "groups" and "samples". */
+/* Thins the points, and sets the page's "groups", "samples", "unplaced" and "reasons". */
 EP_CHECKED int ep_points_publish(ep_points *plotted, ep_page *page, const ep_names *groups,
                                  ep_error *err);
 

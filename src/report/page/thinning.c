@@ -13,6 +13,8 @@ enum {
     OUTLIER_PART = 5 /* outliers take at most one part in so many of the room */
 };
 static const double FAR = 4.5; /* standard deviations from the group's mean */
+/* The oddness of a sample that the page names: only the starkest outliers go before it. */
+static const double NAMED = 8;
 
 /* Placed samples, and those on the third map, must not vanish among their group's others. */
 static int64_t stratum_of(const ep_dot *dot) {
@@ -86,7 +88,7 @@ static int odder_first(const void *left, const void *right, void *oddness) {
 }
 
 /* Marks the oddest dots, and lowers *room by their number. */
-static int mark_outliers(ep_points *plotted, int64_t *room, ep_error *err) {
+static int mark_outliers(ep_points *plotted, int64_t *room, const ep_names *named, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
     int64_t cells = (plotted->listed + 2) * plotted->axes, count = 0;
     moments *all = ep_alloc(&scratch, plotted->distinct_maps * cells, sizeof *all);
@@ -99,9 +101,12 @@ static int mark_outliers(ep_points *plotted, int64_t *room, ep_error *err) {
         for (int64_t a = 0; a < plotted->axes; a += 2)
             judge_by_cell(plotted, map, a, oddness);
     }
-    for (int64_t i = 0; i < plotted->count; i++)
+    for (int64_t i = 0; i < plotted->count; i++) {
+        if (named->count > 0 && ep_names_find(named, plotted->dot[i].iid) >= 0)
+            oddness[i] = NAMED;
         if (oddness[i] > 0)
             odd[count++] = i;
+    }
     qsort_r(odd, count, sizeof *odd, odder_first, oddness);
     count = ep_min(count, *room / OUTLIER_PART);
     for (int64_t i = 0; i < count; i++)
@@ -122,14 +127,14 @@ static int64_t common_limit(const int64_t *size, int64_t strata, int64_t room) {
     return fits;
 }
 
-int ep_points_thin(ep_points *plotted, int64_t room, ep_error *err) {
+int ep_points_thin(ep_points *plotted, int64_t room, const ep_names *named, ep_error *err) {
     if (plotted->count <= room)
         return 0;
     EP_SCOPED ep_pool scratch = {0};
     int64_t strata = (plotted->listed + 2) * KINDS, kept = 0;
     int64_t *left = ep_alloc(&scratch, strata, sizeof *left);
     int64_t *taken = ep_alloc(&scratch, strata, sizeof *taken);
-    if (ep_pool_check(&scratch, err) || mark_outliers(plotted, &room, err))
+    if (ep_pool_check(&scratch, err) || mark_outliers(plotted, &room, named, err))
         return 1;
     for (int64_t i = 0; i < plotted->count; i++)
         left[stratum_of(&plotted->dot[i])]++;

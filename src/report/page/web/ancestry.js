@@ -1,16 +1,22 @@
 // The figures of `ancestry`.
-import { data, groups, isOutlier, isThinned, nameOf, namedGroups } from "./data.js";
-import { FAINT, SOFT_INK, add, rule, shorten, widest, write } from "./dom.js";
-import { WIDTH, chosen, figure } from "./figure.js";
-import { key, swatch } from "./legend.js";
+import { data, drawn, groups, isOutlier, nameOf, namedGroups } from "./data.js";
+import { FAINT, INK, SOFT_INK, add, paragraph, rule, shorten, widest, widthOf, write }
+    from "./dom.js";
+import { figure } from "./figure.js";
+import { keyAt, swatch } from "./legend.js";
 import { mapFigure } from "./map.js";
 import { clamp, counted, known, percent, range, total } from "./numbers.js";
-import { frame } from "./plot.js";
+import { GUTTER, frame } from "./plot.js";
 import { drawRows, rowsOf } from "./rows.js";
-import { PALETTE, darker, mark } from "./symbols.js";
+import { addNote, addSampleColumns, numberColumn } from "./samples.js";
+import { chosen } from "./state.js";
+import { PALETTE, darker, inkOn, mark } from "./symbols.js";
+import { table, withSymbol } from "./table.js";
 
-const BAND_HEIGHT = 130, BAND_WIDTH = WIDTH - 62 - 10, BLOCK_GAP = 3, LEAST_BLOCK = 15;
-const MOST_FAR_GROUPS = 8;
+// In pixels.
+const BAND_HEIGHT = 110, BLOCK_GAP = 4, LEAST_BLOCK = 12, LEAST_BAR = 2, WIDEST_BAR = 24;
+const MOST_BARS = 2000, MOST_FAR_GROUPS = 8;
+const FAR = "far from every mix: no shares";
 
 // A source has its group's colour, unless an earlier source has that too.
 function sourceColours(sources) {
@@ -25,12 +31,12 @@ function sourceColours(sources) {
 
 function shareLines(sources, shares) {
     if (!known(shares[0]))
-        return ["Far from every mix: no shares"];
+        return [FAR];
     return sources.map(({ name }, s) => shares[s] >= 0.0005 && `${percent(shares[s], 1)} ${name}`);
 }
 
 function sourceKey(drawing, { sources, colours }, anyFar) {
-    return 12 + key(drawing.svg, 60, 2, WIDTH - 70, [
+    return keyAt(drawing, 2, [
         ...sources.map(({ name }, s) => [name, swatch(colours[s])]),
         anyFar && ["Far from every mix", swatch(FAINT)],
     ]);
@@ -54,29 +60,37 @@ function fittedRows(list, { fitted }) {
     return [rows, ` Left out are ${counted(far)} groups in which no sample has shares.${cut}`];
 }
 
+const shareText = share => percent(share, 1);
+const fittedText = (fitted, { index, size }) =>
+    fitted[index] < size ? `${counted(fitted[index])} of ${counted(size)}` : counted(size);
+
 function groupSharesFigure(ancestry) {
     const { sources, colours, means, fitted } = ancestry;
     const [rows, cut] = fittedRows(namedGroups, ancestry);
-    const count = ({ index, size }) =>
-        fitted[index] < size ? `${counted(fitted[index])} of ${counted(size)}` : counted(size);
-    const tail = widest(rows.map(count), 11) + 10, isFar = group => !known(means[group.index][0]);
+    const tail = { head: "Samples", text: group => fittedText(fitted, group) };
+    const isFar = group => !known(means[group.index][0]);
 
-    function drawRow({ x, box, over }, group, y, height) {
-        const bar = (from, share, fill) => add(over, "rect", { x: x(from), y: y - 0.39 * height,
-            width: x(share) - x(0), height: 0.78 * height, fill, stroke: "#fff" });
-        const mean = means[group.index];
-        if (isFar(group))
+    function drawRow({ x, over }, group, y, height) {
+        const bar = (from, share, fill) => add(over, "rect", { x: x(from), y: y - 0.42 * height,
+            width: x(share) - x(0), height: 0.84 * height, fill, stroke: "#fff" });
+        if (isFar(group)) {
             bar(0, 1, FAINT);
-        else
-            mean.forEach((share, s) => bar(total(mean.slice(0, s)), share, colours[s]));
-        write(over, box.left + box.width + tail, y, count(group),
-            { size: 11, anchor: "end", fill: SOFT_INK });
+            return;
+        }
+        means[group.index].forEach((share, s, mean) => {
+            const from = total(mean.slice(0, s)), text = percent(share, 0);
+            bar(from, share, colours[s]);
+            if (widthOf(text, 11) + 4 < x(share) - x(0)) {
+                write(over, x(from + share / 2), y, text,
+                    { size: 11, anchor: "middle", fill: inkOn(colours[s]), class: "share" });
+            }
+        });
     }
 
     figure({
         id: "shares",
         title: "Shares by group",
-        caption: "The mean shares of each group's fitted samples, which are counted at right. A " +
+        caption: "The mean shares of each group's samples, over those that have shares. A " +
             `group has none if over half of it lies far from every mix of the sources.${cut}`,
         follows: true,
         draw(drawing) {
@@ -91,27 +105,59 @@ function groupSharesFigure(ancestry) {
     });
 }
 
-// A block is a group's samples in order of its main source. Widths go by the root of the size,
-// so that small groups can be seen, and blocks wrap into bands.
-function bandsOf(list, { share }) {
-    const count = Math.ceil(list.length / 32), roots = list.map(group => Math.sqrt(group.size));
-    const perBand = Math.ceil(list.length / count);
-    return range(count).map(band => {
-        const part = list.slice(band * perBand, (band + 1) * perBand);
-        const own = roots.slice(band * perBand, (band + 1) * perBand);
-        const room = BAND_WIDTH * part.length / perBand - part.length * (LEAST_BLOCK + BLOCK_GAP);
-        let left = 62 + BLOCK_GAP;
-        return part.map((group, i) => {
-            const samples = group.samples.filter(sample => !isOutlier(sample));
-            const sums = share.map(column => total(samples.map(sample => column[sample] || 0)));
-            const main = share[sums.indexOf(Math.max(...sums))];
-            const rank = sample => known(main[sample]) ? main[sample] : -1;
-            const block = { group, left, width: LEAST_BLOCK + room * own[i] / total(own),
-                samples: samples.sort((a, b) => rank(b) - rank(a)) };
-            left += block.width + BLOCK_GAP;
-            return block;
-        });
-    });
+function groupSharesTable({ sources, means, fitted }) {
+    table({
+        id: "means",
+        title: "Mean shares",
+        caption: "The numbers behind the bars, for every group.",
+        samplesOf: group => group.samples,
+        titleOf: group => group.name,
+    }, [
+        { head: "Group", cell: withSymbol, value: group => group.name },
+        { ...numberColumn("Samples with shares", group => fitted[group.index]),
+            cell: group => fittedText(fitted, group) },
+        ...sources.map(({ name }, s) =>
+            numberColumn(`Share of ${name}`, group => means[group.index][s], shareText)),
+    ], [...namedGroups].sort((a, b) => known(means[b.index][0]) - known(means[a.index][0])));
+}
+
+// A group's samples in order of its main source. Of more than `most`, those at even steps stand
+// for the rest, and a few selected ones are added.
+function barsOf(group, { share }, most) {
+    const samples = group.samples.filter(sample => !isOutlier(sample));
+    const sums = share.map(column => total(samples.map(sample => column[sample] || 0)));
+    const main = share[sums.indexOf(Math.max(...sums))];
+    const rank = sample => known(main[sample]) ? main[sample] : -1;
+    const descending = list => list.sort((a, b) => rank(b) - rank(a));
+    const selected = group.samples.filter(sample => chosen.selected.has(sample));
+    const added = selected.length <= most / 4 ? selected : [];
+    const count = samples.length <= most ? samples.length : most - added.length;
+    descending(samples);
+    return descending([...new Set([...added,
+        ...range(count).map(i => samples[Math.floor((i + 0.5) * samples.length / count)])])]);
+}
+
+// Each group is a block of bars, and blocks wrap into bands of width `room`.
+function bandsOf(list, ancestry, room) {
+    let most = Math.floor((room - BLOCK_GAP) / LEAST_BAR);
+    while (most > 8 && total(list.map(group => Math.min(group.size, most))) > MOST_BARS)
+        most--;
+    const blocks = list.map(group => ({ group, samples: barsOf(group, ancestry, most) }));
+    const spare = room - 1 - list.length * (LEAST_BLOCK + BLOCK_GAP);
+    const bar = clamp(spare / total(blocks.map(block => block.samples.length)), LEAST_BAR,
+        WIDEST_BAR);
+    const bands = [];
+    let used = Infinity;
+    for (const block of blocks) {
+        const width = Math.max(LEAST_BLOCK, bar * block.samples.length);
+        if (used + BLOCK_GAP + width > room) {
+            bands.push([]);
+            used = 0;
+        }
+        bands[bands.length - 1].push({ ...block, left: GUTTER + used + BLOCK_GAP, width });
+        used += BLOCK_GAP + width;
+    }
+    return bands;
 }
 
 // Each source is one outline, laid over those above it, so that no seams show between samples.
@@ -128,14 +174,20 @@ function drawBlock(drawing, plot, { sources, colours, share }, { group, left, wi
         add(block, "path", { fill: colours[s],
             d: `M${left.toFixed(2)} ${top + height}${steps.join("")}V${top + height}z` });
     }
+    const marks = samples.map((sample, i) => chosen.selected.has(sample)
+        ? `M${(left + i * step).toFixed(2)} ${top - 7}h${step.toFixed(2)}v5h${-step.toFixed(2)}z`
+        : "").join("");
+    if (marks)
+        add(plot.over, "path", { class: "selected", d: marks, fill: INK });
     samples.forEach((sample, i) => drawing.targets.push({
+        sample,
         box: { left: left + i * step, top, width: step, height },
         lines: () => [nameOf(sample), group.name, ...shareLines(sources, sharesOf(sample))],
     }));
 }
 
 function drawBand(drawing, ancestry, band, top) {
-    const plot = frame(drawing.svg, { left: 62, top, width: 0, height: BAND_HEIGHT },
+    const plot = frame(drawing.svg, { left: GUTTER, top, width: 0, height: BAND_HEIGHT },
         { domain: [0, 1], ticks: [] }, { domain: [0, 1], unit: "%", label: "Share" });
     const level = band.every(({ group, width }) => widest([group.name], 12) <= width);
     const names = band.map(({ group }) => level ? group.name : shorten(group.name, 190, 11));
@@ -147,18 +199,26 @@ function drawBand(drawing, ancestry, band, top) {
     return top + BAND_HEIGHT + (level ? 30 : Math.ceil(widest(names, 11)) + 24);
 }
 
+function drawSampleShares(drawing, ancestry, rows) {
+    const room = drawing.width - GUTTER - 10, anyFar = ancestry.share[0].some(Number.isNaN);
+    const bands = bandsOf(inOrder(rows, ancestry), ancestry, room);
+    const bottom = bands.reduce((top, band) => drawBand(drawing, ancestry, band, top),
+        sourceKey(drawing, ancestry, anyFar) + 14);
+    const partial = bands.flat().some(({ group, samples }) => samples.length < group.size);
+    return bottom + (!partial ? 0 : paragraph(drawing.svg, GUTTER, bottom - 6, room,
+        "A group with more samples than there is room for shows some of them, at even steps " +
+        "through its order.", { size: 11, fill: SOFT_INK, class: "footnote" }));
+}
+
 function sampleSharesFigure(ancestry) {
     const [rows, cut] = fittedRows(groups, ancestry);
-    const anyFar = ancestry.share[0].some(value => !known(value));
     figure({
         id: "samples",
         title: "Shares by sample",
-        caption: "One bar for each sample, in order of its group's main source. Small groups " +
-            "have wider bars." + (isThinned ? " Crowded groups show a random draw." : "") + cut,
+        caption: `One bar for each sample, in order of its group's main source.${cut}`,
+        help: "Click a bar to select its sample; selected samples have a black mark above.",
         follows: true,
-        draw: drawing => bandsOf(inOrder(rows, ancestry), ancestry).reduce(
-            (top, band) => drawBand(drawing, ancestry, band, top),
-            sourceKey(drawing, ancestry, anyFar) + 4),
+        draw: drawing => drawSampleShares(drawing, ancestry, rows),
     });
 }
 
@@ -184,13 +244,20 @@ function sourceMap({ sources, share }) {
         caption: "A sample's shares are those of the nearest point between the sources. They " +
             "describe its position, and are no model of descent.",
     }, [{ ...map, overlay, keys: [["Source", centre]],
-        describe: sample => shareLines(sources, share.map(column => column[sample])) }]);
+        describe: sample => !known(share[0][sample]) ? []
+            : shareLines(sources, share.map(column => column[sample])) }]);
 }
 
 export function ancestryFigures(given) {
     const ancestry = { ...given, colours: sourceColours(given.sources) };
+    addSampleColumns(given.sources.map(({ name }, s) =>
+        numberColumn(`Share of ${name}`, sample => given.share[s][sample], shareText)));
+    drawn.filter(sample => !known(given.share[0][sample]))
+        .forEach(sample => addNote(sample, FAR));
     if (namedGroups.length > 0)
         groupSharesFigure(ancestry);
     sampleSharesFigure(ancestry);
     sourceMap(ancestry);
+    if (namedGroups.length > 0)
+        groupSharesTable(ancestry);
 }

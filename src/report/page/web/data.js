@@ -43,13 +43,43 @@ function arrange(list) {
 // In the legend's order. data.groups keeps the order that the other data refer to.
 export const groups = arrange(data.groups);
 export const namedGroups = groups.filter(group => group.named);
-export const groupOf = sample => data.groups[data.samples.group[sample]];
-export const isPlaced = sample => data.samples.placed[sample] === "1";
-// Whether the sample is in the page only because it is an outlier, and not by the random draw.
-export const isOutlier = sample => data.samples.outlier[sample] === "1";
-export const isThinned = data.samples.iid.length < data.samples.total;
 
+// A sample is a number. Those with a position come first, and are the rows of the data's columns.
+const { samples, unplaced } = data, drawnCount = samples.iid.length;
+export const everyone = range(drawnCount + unplaced.iid.length);
+export const drawn = everyone.slice(0, drawnCount);
+export const isThinned = drawnCount < samples.total;
+export const isComplete = !isThinned && unplaced.iid.length === unplaced.total;
+
+const field = name => sample =>
+    sample < drawnCount ? samples[name][sample] : unplaced[name][sample - drawnCount];
+export const iidOf = field("iid"), calledOf = field("called");
+// An empty FID stands for one that repeats the IID.
+export const fidOf = sample => field("fid")(sample) || iidOf(sample);
+export const reasonOf = sample => data.reasons[field("reason")(sample)];
+export const isPlaced = sample => samples.placed[sample] === "1";
+export const isUnplaced = sample => sample >= drawnCount;
+export const roleOf = sample =>
+    isUnplaced(sample) ? "unplaced" : isPlaced(sample) ? "placed" : "member";
+// Whether the sample is in the page only because it is an outlier, and not by the random draw.
+export const isOutlier = sample => samples.outlier[sample] === "1";
+
+export const groupOf = sample => data.groups[samples.group[sample]];
+// A group may have no sample with a position, and so no entry in data.groups.
+export const groupNameOf = sample => isUnplaced(sample) ? field("group")(sample)
+    : groupOf(sample).named ? groupOf(sample).name : "";
+
+// The FID is left out where it adds nothing.
 export function nameOf(sample) {
-    const family = data.samples.fid[sample], own = data.samples.iid[sample];
-    return family ? `${family} ${own}` : own;
+    const family = fidOf(sample), own = iidOf(sample);
+    return [own, "0", groupNameOf(sample)].includes(family) ? own : `${family} ${own}`;
+}
+
+let byIds;
+
+// The sample with this [FID, IID], or undefined if the page does not hold it.
+export function sampleWith(ids) {
+    byIds = byIds ||
+        new Map(everyone.map(sample => [`${fidOf(sample)}\t${iidOf(sample)}`, sample]));
+    return byIds.get(ids.join("\t"));
 }

@@ -72,3 +72,18 @@ export function shorten(text, room, size) {
     }
     return shown;
 }
+
+// Breaks the text into lines that fit. Returns their height.
+export function paragraph(parent, x, top, room, text, style) {
+    const lines = [], pitch = style.size + 4;
+    for (const word of text.split(" ")) {
+        const joined = `${lines[lines.length - 1]} ${word}`;
+        if (lines.length > 0 && widthOf(joined, style.size) <= room)
+            lines[lines.length - 1] = joined;
+        else
+            lines.push(word);
+    }
+    lines.forEach((line, i) =>
+        write(parent, x, top + (i + 0.5) * pitch, shorten(line, room, style.size), style));
+    return lines.length * pitch;
+}

@@ -1,23 +1,26 @@
 // Names beside points, where there is room for them.
-import { add, rule, shorten, widthOf, write } from "./dom.js";
+import { SOFT_INK, add, rule, shorten, widthOf, write } from "./dom.js";
 import { clamp, range } from "./numbers.js";
 import { holds } from "./plot.js";
 import { darker } from "./symbols.js";
 
 const LABEL_GAPS = [7, 13, 21, 32, 46, 62, 80, 105, 135, 170];
-const LABEL_CELL = 4, LABEL_TURNS = 12, MOST_LABELS = 150;
+const LABEL_CELL = 4, LABEL_TURNS = 12, MOST_LABELS = 150, SEVERAL = Symbol();
 
-// Counts the cells of a box that hold a point.
+// Counts the cells of a box that hold a point, other than those of the group `own`.
 function coverage(area, points) {
-    const across = Math.ceil(area.width / LABEL_CELL) + 1, taken = new Set();
+    const across = Math.ceil(area.width / LABEL_CELL) + 1, holder = new Map();
     const column = x => Math.floor((x - area.left) / LABEL_CELL);
     const row = y => Math.floor((y - area.top) / LABEL_CELL);
-    points.forEach(({ x, y }) => taken.add(row(y) * across + column(x)));
-    return box => {
+    for (const { x, y, group } of points) {
+        const cell = row(y) * across + column(x);
+        holder.set(cell, holder.has(cell) && holder.get(cell) !== group ? SEVERAL : group);
+    }
+    return (box, own = null) => {
         let count = 0;
         for (let r = row(box.top - 2); r <= row(box.top + box.height + 2); r++) {
             for (let c = column(box.left - 2); c <= column(box.left + box.width + 2); c++)
-                count += taken.has(r * across + c);
+                count += holder.has(r * across + c) && holder.get(r * across + c) !== own;
         }
         return count;
     };
@@ -42,13 +45,14 @@ function candidates({ x, y }, width, height, gaps) {
     }));
 }
 
-export function groupLabel(group, { x, y }, needed) {
-    return { x, y, needed, text: group.name, colour: darker(group.colour, 0.4) };
+// A label is `plain` where the marks do not have their groups' colours.
+export function groupLabel(group, { x, y }, plain) {
+    return { x, y, group, text: group.name, colour: plain ? SOFT_INK : darker(group.colour, 0.4) };
 }
 
 // A label is {x, y, text, colour}. Earlier ones choose first, and one without room is left out.
-// They keep off each other, each other's anchors and the `points`; one that is `needed` covers as
-// few points as it can.
+// They keep off each other, each other's anchors and the `points` of other groups, where they would
+// mislead. One that is `needed` covers as few as it can, and then has a line to its anchor.
 export function placeLabels(plot, labels, points) {
     const area = plot.box, covered = coverage(area, points), taken = [], leaders = [];
     const wanted = labels.filter(({ x, y }) => holds(area, x, y)).slice(0, MOST_LABELS);
@@ -61,15 +65,16 @@ export function placeLabels(plot, labels, points) {
         // Among close anchors, only a leader tells whose name it is.
         const close = wanted.some(other => other !== label &&
             Math.hypot(other.x - label.x, other.y - label.y) < 2 * LABEL_GAPS[0]);
-        const reach = wanted.length > 40 ? 32 : area.width / 4;
-        const gaps = LABEL_GAPS.slice(close ? 1 : 0).filter(gap => gap <= reach);
+        const reach = area.width / (wanted.length > 40 ? 8 : 4);
+        const gaps = LABEL_GAPS.slice(close || label.ringed ? 1 : 0).filter(gap => gap <= reach);
         const free = box => holds(area, box.left - 3, box.top - 2) &&
             holds(area, box.left + box.width + 3, box.top + box.height + 2) &&
             ![taken, anchors, leaders].some(list => list.some(other => overlap(box, other))) &&
             !box.path.some(step => taken.some(other => overlap(step, other)));
         const [best] = candidates(label, widthOf(text, size), size + 1, gaps).filter(free)
             .map(box => ({ ...box, hides: covered(box) }))
-            .filter(box => label.needed || box.hides === 0)
+            .filter(box => label.needed ? box.hides === 0 || box.gap > LABEL_GAPS[0]
+                : covered(box, label.group) === 0)
             .sort((a, b) => a.gap - b.gap + 20 * (a.hides - b.hides));
         if (!best)
             continue;

@@ -1,83 +1,76 @@
-// Legends: of the groups, which the reader can switch, and of other things.
-import { groups } from "./data.js";
+// Legends: of a colouring's classes, which the reader can switch, and of other things.
 import { SOFT_INK, add, rule, shorten, widest, widthOf, write } from "./dom.js";
-import { WIDTH, chosen, redrawFollowers } from "./figure.js";
-import { clamp, counted, some } from "./numbers.js";
+import { clamp, counted } from "./numbers.js";
+import { choose, chosen } from "./state.js";
 import { mark } from "./symbols.js";
 
-const MOST_IN_LEGEND = 200, LEGEND_INDENT = 16, LEGEND_GAP = 18;
+const MOST_IN_LEGEND = 200, LEGEND_INDENT = 16, LEGEND_GAP = 18, HEADING = 18, LEAST_COLUMN = 200;
 
-function switchGroup(group, alone) {
-    const { hidden } = chosen;
-    if (alone) {
-        groups.forEach(each => hidden.add(each));
-        hidden.delete(group);
-    } else if (!hidden.delete(group)) {
-        hidden.add(group);
-    }
-    redrawFollowers();
+function switchClass(entry, classes, alone) {
+    const hidden = new Set([...chosen.hidden, ...alone ? classes : []]);
+    if (!hidden.delete(entry))
+        hidden.add(entry);
+    choose({ hidden });
 }
 
-function makeSwitch(entry, group) {
+function makeSwitch(element, entry, classes) {
     const flip = event => {
-        const section = entry.closest("section");
-        switchGroup(group, event.shiftKey);
-        const same = section.querySelector(`[data-place="${group.place}"]`);
+        const section = element.closest("section");
+        switchClass(entry, classes, event.shiftKey);
+        const same = section.querySelector(`[data-place="${entry.place}"]`);
         if (event.key && same)
             same.focus();
     };
-    const attributes = { "role": "switch", "tabindex": 0, "data-place": group.place,
-        "aria-checked": !chosen.hidden.has(group) };
-    Object.entries(attributes).forEach(([name, value]) => entry.setAttribute(name, value));
-    entry.addEventListener("click", flip);
-    entry.addEventListener("keydown", event => {
+    const attributes = { "role": "switch", "tabindex": 0, "data-place": entry.place,
+        "aria-checked": !chosen.hidden.has(entry) };
+    Object.entries(attributes).forEach(([name, value]) => element.setAttribute(name, value));
+    element.addEventListener("click", flip);
+    element.addEventListener("keydown", event => {
         if (event.key === "Enter" || event.key === " ") {
             event.preventDefault();
             flip(event);
         }
     });
-    add(entry, "title", {}, group.name);
+    add(element, "title", {}, entry.name);
 }
 
-// Measures the legend of the groups in `list`; draw(left, top, width) returns its height.
-export function groupLegend(drawing, list) {
-    const present = list.filter(group => !drawing.paper || !chosen.hidden.has(group));
-    const listed = [...present].sort((a, b) => b.size - a.size).slice(0, MOST_IN_LEGEND)
+// Measures the legend of a colouring; draw(left, top, width) returns its height.
+export function classLegend(drawing, { heading, classes }) {
+    const listed = [...classes].sort((a, b) => b.size - a.size).slice(0, MOST_IN_LEGEND)
         .sort((a, b) => a.place - b.place);
     const size = listed.length > 40 ? 11 : 12, line = size + (listed.length > 40 ? 4 : 7);
-    const tail = widest(listed.map(group => counted(group.size)), size - 1) + 6;
-    const natural = LEGEND_INDENT + widest(listed.map(group => group.name), size) + tail;
+    const count = entry => `(${counted(entry.size)})`, tail = widest(listed.map(count), 11) + 6;
+    const natural = LEGEND_INDENT + widest(listed.map(entry => entry.name), size) + tail;
 
-    function drawEntry(parent, group, x, y, room) {
-        const entry = add(parent, "g", { class: "entry" });
-        const name = shorten(group.name, room - LEGEND_INDENT - tail, size);
+    function drawEntry(parent, entry, x, y, room) {
+        const element = add(parent, "g", { class: "entry" }), placed = entry.members === 0;
         if (!drawing.paper) {
-            makeSwitch(entry, group);
-            add(entry, "rect", { x, y: y - line / 2, width: room, height: line, fill: "#fff" });
+            makeSwitch(element, entry, classes);
+            add(element, "rect", { x, y: y - line / 2, width: room, height: line, fill: "#fff" });
         }
-        const placed = group.members === 0;
-        mark(entry, group, x + 6, y, 4, placed).setAttribute("fill-opacity", placed ? 0.7 : 1);
-        const text = write(entry, x + LEGEND_INDENT, y, name, { size });
-        add(text, "tspan", { "dx": 5, "fill": SOFT_INK, "font-size": size - 1 },
-            counted(group.size));
+        mark(element, entry, x + 6, y, 4, placed).setAttribute("fill-opacity", placed ? 0.7 : 1);
+        const name = shorten(entry.name, room - LEGEND_INDENT - tail, size);
+        add(write(element, x + LEGEND_INDENT, y, name, { size }), "tspan",
+            { "dx": 4, "fill": SOFT_INK, "font-size": 11 }, count(entry));
     }
 
     function draw(left, top, width) {
-        const parent = add(drawing.svg, "g", { class: "legend" });
-        const fitting = Math.floor((width + LEGEND_GAP) / (natural + LEGEND_GAP));
-        const columns = width < WIDTH / 2 ? 1
-            : Math.max(fitting, clamp(Math.ceil(listed.length / 20), 1, 3));
+        const parent = add(drawing.svg, "g", { class: "legend" }), first = top + HEADING;
+        const fitting = room => Math.max(1, Math.floor((width + LEGEND_GAP) / (room + LEGEND_GAP)));
+        const columns = Math.max(fitting(natural),
+            clamp(Math.ceil(listed.length / 20), 1, Math.min(3, fitting(LEAST_COLUMN))));
         const pitch = Math.min((width + LEGEND_GAP) / columns, natural + 2 * LEGEND_GAP);
-        const rows = Math.ceil(listed.length / columns), rest = present.length - listed.length;
-        listed.forEach((group, i) => drawEntry(parent, group, left + Math.floor(i / rows) * pitch,
-            top + (i % rows + 0.5) * line, pitch - LEGEND_GAP));
-        if (rest) {
-            write(parent, left, top + (rows + 0.7) * line, `and ${some(rest, "smaller group")}`,
-                { size, fill: SOFT_INK });
-        }
-        return (rows + (rest ? 1.4 : 0)) * line;
+        const rows = Math.ceil(listed.length / columns), rest = classes.length - listed.length;
+        const aside = (y, text) => write(drawing.svg, left, y, text, { size, fill: SOFT_INK });
+        if (rows > 0)
+            aside(top + 8, heading).classList.add("heading");
+        listed.forEach((entry, i) => drawEntry(parent, entry, left + Math.floor(i / rows) * pitch,
+            first + (i % rows + 0.5) * line, pitch - LEGEND_GAP));
+        if (rest)
+            aside(first + (rows + 0.7) * line, `The ${counted(rest)} smallest are not listed.`);
+        return HEADING + (rows + (rest ? 1.4 : 0)) * line;
     }
-    return { width: natural, height: listed.length * line, draw };
+    return { width: natural, height: HEADING + listed.length * line, draw };
 }
 
 export const swatch = fill => (parent, x, y) =>
@@ -92,7 +85,7 @@ export function key(svg, left, top, width, entries) {
     let x = 0, y = top + 9;
     for (const [whole, draw] of shown) {
         const text = shorten(whole, width - 21), room = 21 + widthOf(text);
-        if (x > 0 && (x + room > width || width < WIDTH / 3))
+        if (x > 0 && (x + room > width || width < 1.5 * LEAST_COLUMN))
             [x, y] = [0, y + 19];
         draw(parent, left + x + 8, y);
         write(parent, left + x + 21, y, text);
@@ -100,3 +93,7 @@ export function key(svg, left, top, width, entries) {
     }
     return shown.length ? y + 10 - top : 0;
 }
+
+// A key across the whole drawing. Returns its bottom.
+export const keyAt = (drawing, top, entries) =>
+    top + key(drawing.svg, 60, top, drawing.width - 68, entries);

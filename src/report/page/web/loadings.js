@@ -1,21 +1,23 @@
 // The size of the loadings along the genome, a strip for each axis.
+import { menu } from "./controls.js";
 import { add, shorten, widthOf, write } from "./dom.js";
-import { WIDTH, figure, menu } from "./figure.js";
-import { key, swatch } from "./legend.js";
+import { figure } from "./figure.js";
+import { keyAt, swatch } from "./legend.js";
 import { counted, extent, figures, range, some } from "./numbers.js";
 import { frame, ticksOf } from "./plot.js";
+import { choose, chosen } from "./state.js";
 import { ACCENT, BLUES, GREYS, moveTo } from "./symbols.js";
 
 const STRIPS = 4, STRIP_HEIGHT = 84, STRIP_GAP = 18;
 const FLAGGED = { dark: ACCENT, light: "#eab08a" };
 
-function chromosomeTicks(parts, perBin) {
+function chromosomeTicks(parts, perBin, room) {
     const ticks = [];
     let end = -Infinity;
     for (const { name, start, bins } of parts.filter(part => part.name)) {
         const text = shorten(name.replace(/^chr(?=.)/i, ""), 90, 11), middle = start + bins / 2;
         const half = widthOf(text, 11) / 2 + 1.5;
-        if (middle * perBin - half >= end && middle * perBin + half < WIDTH - 62) {
+        if (middle * perBin - half >= end && middle * perBin + half < room) {
             ticks.push([middle, text]);
             end = middle * perBin + half;
         }
@@ -60,10 +62,10 @@ function drawStrip(drawing, plot, loadings, a) {
 }
 
 function drawLoadings(drawing, loadings, axes) {
-    const bins = loadings.markers.length, width = WIDTH - 62 - 46;
+    const bins = loadings.markers.length, width = drawing.width - 62 - 46;
     const domain = [0, 1.05 * extent(axes.flatMap(a => extent(loadings.largest[a])))[1]];
     const bottom = 8 + axes.length * (STRIP_HEIGHT + STRIP_GAP) - STRIP_GAP;
-    const ticks = chromosomeTicks(loadings.chromosomes, width / bins);
+    const ticks = chromosomeTicks(loadings.chromosomes, width / bins, width + 40);
     axes.forEach((a, strip) => {
         const top = 8 + strip * (STRIP_HEIGHT + STRIP_GAP), last = strip === axes.length - 1;
         const label = ticks.length ? "Chromosome" : "Markers, in the order of the input";
@@ -76,7 +78,7 @@ function drawLoadings(drawing, loadings, axes) {
     });
     write(drawing.svg, 10, (bottom + 8) / 2, "Size of loading",
         { size: 13, anchor: "middle", turn: -90 });
-    return bottom + 52 + key(drawing.svg, 60, bottom + 48, WIDTH, [
+    return 4 + keyAt(drawing, bottom + 48, [
         ["Largest in a bin", swatch(BLUES.light)],
         ["Root mean square", swatch(BLUES.dark)],
         axes.some(a => regionsOf(loadings, a).length) && ["Region that carries the axis",
@@ -90,17 +92,16 @@ export function loadingsFigure(loadings) {
         .map(i => all.slice(i * STRIPS, (i + 1) * STRIPS));
     const names = sets.map(set => [...new Set([set[0], set[set.length - 1]])]
         .map(a => `PC${a + 1}`).join(" to "));
-    let shown = 0;
-    const redraw = figure({
+    const shown = () => Math.floor(chosen.loadingsOf / STRIPS);
+    figure({
         id: "loadings",
         title: "Loadings",
         caption: "How much each stretch of the genome contributes to an axis. Population " +
             "structure draws on the whole genome. A lone peak points to one region, such as an " +
             "inversion or a block of linked markers.",
-        controls: [[sets.length > 1 && menu("Axes", "axes", names, 0, i => {
-            shown = i;
-            redraw();
-        })]],
-        draw: drawing => drawLoadings(drawing, loadings, sets[shown]),
+        controls: [[sets.length > 1 && menu("Axes", "axes", names, shown,
+            i => choose({ loadingsOf: i * STRIPS }))]],
+        follows: true,
+        draw: drawing => drawLoadings(drawing, loadings, sets[shown()]),
     });
 }

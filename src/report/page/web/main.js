@@ -1,22 +1,25 @@
 // Builds the figures that the run's data call for.
 import { ancestryFigures } from "./ancestry.js";
+import { button } from "./controls.js";
 import { data } from "./data.js";
 import { html } from "./dom.js";
-import { button } from "./figure.js";
+import { drawFigures } from "./figure.js";
 import { loadingsFigure } from "./loadings.js";
-import { mapFigure } from "./map.js";
+import { mapFigure, placedTable } from "./map.js";
 import { mixtureFigure } from "./mixture.js";
+import { selectionPanel } from "./panel.js";
 import { rescalingFigures } from "./rescaling.js";
 import { stabilityFigures } from "./stability.js";
 import { varianceFigure } from "./variance.js";
+import { linkWarnings } from "./warnings.js";
 
 function fitFigures() {
     mapFigure({
         title: "The map",
         caption: "Axis labels give each axis's share of the variance." + (data.maps[0].error
-            ? " Members and placed samples are on one scale. Intervals reflect missing and " +
-              "pseudo-haploid calls, and no other error." : ""),
+            ? " Intervals reflect missing and pseudo-haploid calls, and no other error." : ""),
     }, data.maps);
+    placedTable();
     varianceFigure(data.variance);
     loadingsFigure(data.loadings);
     mixtureFigure(data.mixture);
@@ -36,6 +39,7 @@ const FIGURES = {
     project: fitFigures,
     sensitivity() {
         stabilityFigures(data.stability);
+        placedTable();
         mixtureFigure(data.mixture);
     },
     rescale: () => rescalingFigures(data.rescaling),
@@ -43,5 +47,8 @@ const FIGURES = {
 };
 
 FIGURES[data.analysis]();
+linkWarnings();
+selectionPanel();
 document.querySelector("nav").append(html("a", { href: "#methods" }, "Methods"));
 document.querySelectorAll("#methods, #command").forEach(offerCopy);
+drawFigures();

@@ -1,8 +1,8 @@
 // Each group's share of the members, against its share in the target.
 import { namedGroups } from "./data.js";
-import { INK, SOFT_INK, add, rule, widest, write } from "./dom.js";
-import { WIDTH, figure } from "./figure.js";
-import { key, swatch } from "./legend.js";
+import { INK, add, rule } from "./dom.js";
+import { figure } from "./figure.js";
+import { keyAt, swatch } from "./legend.js";
 import { counted, extent, figures, percent, some } from "./numbers.js";
 import { drawRows, rowsOf } from "./rows.js";
 import { MILD } from "./symbols.js";
@@ -14,18 +14,16 @@ export function mixtureFigure({ shares, weighted }) {
     if (rows.length < 2)
         return;
     const most = extent(rows.flatMap(group => [of(group).sampled, of(group).target]))[1];
-    const tail = widest(rows.map(group => counted(of(group).members)), 11) + 10;
+    const tail = { head: "Members", text: group => counted(of(group).members) };
     const tick = (parent, x, y, half = 7) =>
         rule(parent, x, y - half, x, y + half, INK, { "class": "target", "stroke-width": 2 });
 
-    function drawRow({ x, box, over }, group, y, height) {
-        const { members, sampled, target } = of(group);
+    function drawRow({ x, over }, group, y, height) {
+        const { sampled, target } = of(group);
         add(over, "rect", { x: x(0), y: y - 0.3 * height, width: x(sampled) - x(0),
             height: 0.6 * height, fill: MILD });
         if (weighted)
             tick(over, x(target), y, 0.45 * height);
-        write(over, box.left + box.width + tail, y, counted(members),
-            { size: 11, anchor: "end", fill: SOFT_INK });
     }
 
     function lines(group) {
@@ -41,12 +39,13 @@ export function mixtureFigure({ shares, weighted }) {
             ? "Bars give each group's share of the members, and ticks its share in the target. " +
               "A group whose bar falls short of its tick is weighted up."
             : "Each group's share of the members. As sampled, these shares are the target, so " +
-              "large groups have most say in the axes.") + ` Members are counted at right.${cut}`,
+              "large groups have most say in the axes.") + cut,
+        follows: true,
         draw(drawing) {
-            const top = key(drawing.svg, 60, 2, WIDTH,
+            const top = keyAt(drawing, 2,
                 weighted ? [["As sampled", swatch(MILD)], ["Target", tick]] : []);
             const axis = { domain: [0, 1.04 * most], unit: "%", label: "Share of the mixture" };
-            return drawRows(drawing, top + 10, rows, { axis, tail, drawRow, lines });
+            return drawRows(drawing, top, rows, { axis, tail, drawRow, lines });
         },
     });
 }

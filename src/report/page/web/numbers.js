@@ -42,3 +42,6 @@ export function percent(share, decimals) {
     const places = decimals === undefined ? 1 : decimals;
     return `${small ? (100 * share).toPrecision(2) : (100 * share).toFixed(places)}%`;
 }
+
+export const pValue = p => p < 1e-300 ? "p < 1e−300"
+    : `p = ${p < 0.001 ? p.toExponential(1).replace("-", "−") : p.toPrecision(2)}`;

@@ -2,6 +2,9 @@
 import { FAINT, INK, SOFT_INK, add, rule, widest, write } from "./dom.js";
 import { minus, range } from "./numbers.js";
 
+// Room for an upright axis's ticks and label.
+export const GUTTER = 62;
+
 export function padded([low, high], share = 0.05) {
     const margin = (high - low) * share || Math.abs(high) * share || 1;
     return [low - margin, high + margin];
@@ -33,6 +36,7 @@ export function axisTicks(count, width) {
 }
 
 const widestTick = ticks => widest(ticks.map(([, text]) => text), 11);
+const labelSize = (label, room) => widest([label], 13) > room ? 11 : 13;
 
 function drawAcross(parent, box, axis, place) {
     const bottom = box.top + box.height, ticks = add(parent, "g", { class: "x-ticks" });
@@ -50,7 +54,7 @@ function drawAcross(parent, box, axis, place) {
     }
     if (axis.label) {
         write(parent, box.left + box.width / 2, bottom + 34, axis.label,
-            { size: 13, anchor: "middle", class: "x-label" });
+            { size: labelSize(axis.label, box.width + 20), anchor: "middle", class: "x-label" });
     }
 }
 
@@ -65,19 +69,23 @@ function drawUpright(parent, box, axis, place) {
     }
     if (axis.label) {
         const x = Math.max(8, box.left - 20 - Math.max(24, widestTick(all)));
-        write(parent, x, box.top + box.height / 2, axis.label,
-            { size: 13, anchor: "middle", turn: -90, class: "y-label" });
+        write(parent, x, box.top + box.height / 2, axis.label, { anchor: "middle", turn: -90,
+            size: labelSize(axis.label, box.height + 10), class: "y-label" });
     }
+}
+
+function scalesOf({ left, top, width, height }, ...axes) {
+    return [[left, left + width], [top + height, top]].map((ends, d) =>
+        scale(axes[d].domain, ...axes[d].reversed ? ends.reverse() : ends));
 }
 
 let clips = 0;
 
-// An axis is {domain, label, unit, ticks, grid}. Draw in `inside` to be clipped to the box, and
-// in `over` not to be.
+// An axis is {domain, label, unit, ticks, grid, reversed}. Draw in `inside` to be clipped to the
+// box, and in `over` not to be.
 export function frame(parent, box, across, upright, { title, boxed } = {}) {
     const { left, top, width, height } = box, panel = add(parent, "g", { class: "panel" });
-    const x = scale(across.domain, left, left + width);
-    const y = scale(upright.domain, top + height, top);
+    const [x, y] = scalesOf(box, across, upright);
     drawAcross(panel, box, across, x);
     drawUpright(panel, box, upright, y);
     const area = { x: left, y: top, width, height }, id = `clip${++clips}`;
@@ -91,7 +99,7 @@ export function frame(parent, box, across, upright, { title, boxed } = {}) {
     }
     if (title)
         write(panel, left, top - 13, title, { "size": 13, "font-weight": "bold", "fill": INK });
-    return { x, y, box, inside, over: add(panel, "g") };
+    return { x, y, box, clip: `url(#${id})`, inside, over: add(panel, "g") };
 }
 
 export function holds(box, x, y) {

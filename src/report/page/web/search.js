@@ -1,56 +1,64 @@
-// Finds samples by name, and shows or hides all groups.
-import { data, groupOf, groups, isThinned, nameOf } from "./data.js";
-import { html } from "./dom.js";
-import { button, chosen, redrawFollowers } from "./figure.js";
-import { counted, range, some } from "./numbers.js";
+// Finds samples by their names or their groups' names.
+import { everyone, fidOf, groupNameOf, iidOf, nameOf } from "./data.js";
 
-const MOST_FOUND = 500;
+// The most words in one name of a list.
+const MOST_WORDS = 6;
 
-// A whole ID wins over a group's name, and that over part of an ID.
-function matching(text) {
-    const all = range(data.samples.iid.length), lower = text.toLowerCase();
-    const tests = [
-        sample => data.samples.iid[sample] === text || nameOf(sample) === text,
-        sample => groupOf(sample).name.toLowerCase() === lower,
-        sample => nameOf(sample).toLowerCase().includes(lower),
-    ];
-    return tests.map(test => all.filter(test)).find(list => list.length) || [];
+function indexBy(namesOf) {
+    const index = new Map();
+    for (const sample of everyone) {
+        for (const name of new Set(namesOf(sample))) {
+            if (!index.has(name))
+                index.set(name, []);
+            index.get(name).push(sample);
+        }
+    }
+    return index;
 }
 
-function outcome(found) {
-    if (found.length === 1)
-        return nameOf(found[0]) + (groupOf(found[0]).named ? `, in ${groupOf(found[0]).name}` : "");
-    if (found.length > MOST_FOUND)
-        return `${some(found.length, "sample")}; the first ${MOST_FOUND} are ringed`;
-    if (found.length > 0)
-        return some(found.length, "sample");
-    return isThinned ? `Not among the ${counted(data.samples.iid.length)} samples drawn`
-        : "No such sample on the map";
+const wordsOf = text => text.split(/[\s,;]+/).filter(Boolean);
+const folded = text => wordsOf(text.toLowerCase()).join(" ");
+const idsOf = sample => [iidOf(sample), `${fidOf(sample)} ${iidOf(sample)}`];
+let exact, loose;
+
+// An ID as it was typed wins over one in other letter case, and over a group.
+function wholeName(name) {
+    exact = exact || indexBy(idsOf);
+    loose = loose || indexBy(sample => [...idsOf(sample), groupNameOf(sample)].map(folded));
+    return exact.get(name) || loose.get(folded(name));
 }
 
-// What is found is brought into view: its group is shown, and a zoom that misses it is undone.
-export function searchControls(view) {
-    const status = html("output", { name: "found" });
-    const input = event => {
-        const text = event.target.value.trim(), found = text ? matching(text) : [];
-        status.textContent = text && outcome(found);
-        chosen.found = found.slice(0, MOST_FOUND);
-        const among = new Set(found.map(groupOf));
-        if (among.size === 1)
-            chosen.hidden.delete(groupOf(found[0]));
-        redrawFollowers();
-        if (found.length > 0 && !status.closest("section").querySelector(".found"))
-            view.reset();
-    };
-    return [html("label", {}, "Find", html("input",
-        { type: "search", name: "find", placeholder: "sample or group", input })), status];
+function partOfName(text) {
+    const part = text.toLowerCase();
+    return everyone.filter(sample =>
+        [nameOf(sample), groupNameOf(sample)].some(name => name.toLowerCase().includes(part)));
 }
 
-export function groupControls() {
-    const show = hidden => () => {
-        chosen.hidden = new Set(hidden);
-        redrawFollowers();
-    };
-    return groups.length > 1 && html("span", { class: "buttons" },
-        button("Show all groups", show([]), "all"), button("Hide all", show(groups), "none"));
+// Takes the longest name at each place, so that "FID IID" pairs and groups of several words work.
+function listed(words) {
+    const found = [], unmatched = [];
+    for (let at = 0, length; at < words.length; at += length) {
+        const name = count => words.slice(at, at + count).join(" ");
+        length = Math.min(MOST_WORDS, words.length - at);
+        while (length > 1 && !wholeName(name(length)))
+            length--;
+        const samples = wholeName(name(length));
+        if (samples)
+            found.push(samples);
+        else
+            unmatched.push(words[at]);
+    }
+    return { samples: found.flat(), unmatched };
+}
+
+// The text is a whole name, or else part of names, or else a list of whole names.
+export function search(text) {
+    if (wordsOf(text).length === 0)
+        return { samples: [], unmatched: [] };
+    const samples = wholeName(text) || partOfName(text);
+    return samples.length > 0 ? { samples, unmatched: [] }
+        : text.split(/[,;]/).map(wordsOf).map(listed).reduce((all, part) => ({
+            samples: all.samples.concat(part.samples),
+            unmatched: all.unmatched.concat(part.unmatched),
+        }));
 }

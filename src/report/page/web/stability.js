@@ -1,14 +1,17 @@
 // The figures of `sensitivity`.
+import { byGroup } from "./colouring.js";
 import { data, namedGroups } from "./data.js";
 import { INK, SOFT_INK, add, html, rule, write } from "./dom.js";
-import { WIDTH, chosen, figure, table } from "./figure.js";
+import { figure } from "./figure.js";
 import { groupLabel, placeLabels } from "./labels.js";
-import { DASHED, key, stroke } from "./legend.js";
+import { DASHED, keyAt, stroke } from "./legend.js";
 import { MOST_LABELLED, jitter, keyMark, mapFigure } from "./map.js";
 import { counted, degrees, extent, figures, known, percent, range, some } from "./numbers.js";
-import { frame, holds } from "./plot.js";
-import { SPREAD_AXIS, scatter } from "./scatter.js";
+import { GUTTER, axisTicks, frame, holds } from "./plot.js";
+import { SPREAD_AXIS, scatter, viewOption } from "./scatter.js";
+import { allSelected, chosen } from "./state.js";
 import { ACCENT, GREY, STRONG, darker, mark, moveTo, outline } from "./symbols.js";
+import { table } from "./table.js";
 
 function withInterval([low, middle, high], text) {
     return html("span", {}, text(middle),
@@ -25,6 +28,7 @@ function verdictTable({ axes, stable, noise_removed: withoutNoise }) {
     table({
         id: "verdicts",
         title: "Verdicts",
+        first: axes.length,
         caption: "The turn is the angle from a sampled axis to the weighted axis of the same " +
             `rank, with its 95% interval. An axis is stable up to ${stable}°, and unclear up to ` +
             "the turn that chance gives. Beyond that it is reordered if its best match lies " +
@@ -77,12 +81,14 @@ function drawAxisAngles(plot, axis, middle, width) {
 }
 
 function drawAngles(drawing, { axes, stable }) {
-    const box = { left: 62, top: 10, width: WIDTH - 72, height: 300 };
+    const box = { left: GUTTER, top: 10, width: drawing.width - GUTTER - 10, height: 300 };
+    const pitch = box.width / axes.length, worded = pitch >= 56;
+    const ticks = pitch >= 34 ? axes.map((_, a) => [a + 1, `PC${a + 1}`])
+        : axisTicks(axes.length, box.width);
     const plot = frame(drawing.svg, box,
-        { domain: [0.5, axes.length + 0.5], ticks: axes.map((_, a) => [a + 1, `PC${a + 1}`]) },
+        { domain: [0.5, axes.length + 0.5], ticks, label: pitch < 34 && "PC" },
         { domain: [-2, 92], ticks: range(7).map(i => [15 * i, `${15 * i}°`]), grid: true,
             label: "Turn of the axis" });
-    const pitch = box.width / axes.length, worded = pitch >= 56;
     rule(plot.inside, box.left, plot.y(stable), box.left + box.width, plot.y(stable), INK, DASHED);
     axes.forEach((axis, a) => {
         drawAxisAngles(plot, axis, plot.x(a + 1), Math.min(0.2 * pitch, 30));
@@ -98,8 +104,8 @@ function drawAngles(drawing, { axes, stable }) {
         });
     });
     const swarm = colour => (parent, x, y) => mark(parent, { colour, shape: 0 }, x, y, 2.5);
-    const top = worded ? 356 : 342;
-    return top + 4 + key(drawing.svg, 60, top, WIDTH - 70, [
+    const top = worded || pitch < 34 ? 356 : 342;
+    return 4 + keyAt(drawing, top, [
         ["Controls, with 95th percentile", swarm(GREY)],
         ["Weighted, with 95% interval", weightedMark],
         ["Balanced draws, with median", swarm(STRONG)],
@@ -107,13 +113,29 @@ function drawAngles(drawing, { axes, stable }) {
     ]);
 }
 
+// Each group's centre, draws and range, so that the frame holds them all.
+function spreadItems(view, centres, list) {
+    const [across, upright] = view.axes.map(a => centres[a]), listed = across.centre.length;
+    return list.filter(group => !chosen.hidden.has(group)).flatMap(({ index: id, samples }) => {
+        const selected = allSelected(samples);
+        const item = (xs, ys, i) => ({ id, selected, x: xs[i], y: ys[i] });
+        return [item(across.centre, upright.centre, id),
+            ...[0, 1].map(end => item(across.ends[end], upright.ends[end], id)),
+            ...range(across.cloud.length / listed)
+                .map(i => item(across.cloud, upright.cloud, i * listed + id))];
+    }).filter(({ x, y }) => known(x + y));
+}
+
 function drawSpread(drawing, plot, view, centres, list) {
     const [across, upright] = view.axes.map(a => centres[a]), listed = across.centre.length;
     const at = (field, i) => ({ x: plot.x(across[field][i]), y: plot.y(upright[field][i]) });
     const shown = list.filter(group => !chosen.hidden.has(group)), points = [];
-    const [clouds, bars, marks] = ["clouds", "intervals", "centres"]
+    const selected = shown.filter(group => allSelected(group.samples));
+    const layers = ["clouds", "intervals", "centres"]
         .map(name => add(plot.inside, "g", { class: name }));
     for (const group of shown) {
+        const opacity = selected.length > 0 && !selected.includes(group) && 0.22;
+        const [clouds, bars, marks] = layers.map(layer => add(layer, "g", { opacity }));
         const g = group.index, middle = at("median", g), centre = at("centre", g);
         const cloud = range(across.cloud.length / listed).map(i => at("cloud", i * listed + g))
             .filter(({ x, y }) => holds(plot.box, x, y));
@@ -127,13 +149,15 @@ function drawSpread(drawing, plot, view, centres, list) {
             rule(bars, x1, middle.y, x2, middle.y, darker(group.colour, 0.4));
             rule(bars, middle.x, y1, middle.x, y2, darker(group.colour, 0.4));
         }
-        points.push(...cloud, centre);
+        points.push(...[...cloud, centre].map(point => ({ ...point, group })));
+        if (cloud.length > 0 || holds(plot.box, centre.x, centre.y))
+            drawing.drawn.add(group);
         if (!holds(plot.box, centre.x, centre.y))
             continue;
         mark(marks, group, centre.x, centre.y, 3.4, true).setAttribute("data-group", group.name);
         const line = a => `PC${a + 1} ${figures(centres[a].centre[g])}; draws from ` +
             extent(centres[a].ends.map(end => end[g])).map(end => figures(end)).join(" to ");
-        drawing.targets.push({ ...centre,
+        drawing.targets.push({ ...centre, samples: group.samples, title: group.name,
             lines: () => [group.name, ...view.axes.filter(a => !centres[a].filler).map(line)] });
     }
     if (view.labels)
@@ -155,14 +179,15 @@ function spreadFigure({ centres: given, replicates }) {
             "drawn. A small draw finds the axes less well, so its centres tend to lie nearer to " +
             "0 than the weighted ones." +
             (dots < replicates ? ` Dots show the first ${dots} draws.` : ""),
-        groups: list,
+        legend: () => ({ ...byGroup, classes: list }),
+        samplesOf: id => data.groups[id].samples,
+        options: view => [viewOption(view, "Labels", "labels")],
         view: { labels: list.length <= MOST_LABELLED },
         keys: () => [["Weighted centre", keyMark(3.4, true)], ["One draw", keyMark(1.6, false)],
             ["95% of the draws", stroke(SOFT_INK, { "stroke-width": 1 })]],
         panels: [{
             axes: [...data.maps[1].axes, ...flat ? [SPREAD_AXIS] : []],
-            extent: a => extent([centres[a].centre, centres[a].cloud, ...centres[a].ends]
-                .flatMap(values => Array.from(values))),
+            items: view => spreadItems(view, centres, list),
             draw: (drawing, plot, view) => drawSpread(drawing, plot, view, centres, list),
         }],
     });
@@ -171,9 +196,11 @@ function spreadFigure({ centres: given, replicates }) {
 export function stabilityFigures(stability) {
     mapFigure({
         title: "Three views",
-        caption: "The same markers and scaling throughout; only the mixture differs. Signs are " +
-            `aligned. The third map has the ${counted(stability.drawn)} people of the first ` +
-            "draw, with its axes matched to the weighted ones.",
+        caption: "The same markers and scaling throughout; only the mixture differs. The third " +
+            `map has the ${counted(stability.drawn)} people of the first draw, with its axes ` +
+            "matched to the weighted ones." + (data.maps[1].axes.some(axis => axis.reversed)
+            ? " An axis marked “reversed” is drawn from high to low, so that it points the " +
+              "sampled axis's way and keeps the values of the tables." : ""),
         shared: true,
     }, data.maps);
     verdictTable(stability);

@@ -9,6 +9,8 @@ export const PALETTE = ["#332288", "#cc6677", "#44aa99", "#ddcc77", "#aa4499", "
     "#8899ff", "#dd9977", "#991100", "#3388bb", "#eeaa33", "#335533", "#0055bb", "#553377",
     "#996600"];
 export const GREY = "#a9aeb5";
+// From low to high. Each is darker than the last, so the order holds in grey too.
+export const RAMP = ["#f2d16b", "#efa04a", "#dd6a3c", "#b43c4e", "#752463", "#2b1a52"];
 // For bars and lines that stand for no group.
 export const STRONG = "#2f5d8a", MILD = "#a9c3dc", ACCENT = "#c2571a";
 export const BLUES = { dark: STRONG, light: MILD }, GREYS = { dark: "#7b838d", light: "#d3d7dc" };
@@ -83,4 +85,10 @@ export function paint(symbol, outlined) {
 export function mark(parent, symbol, x, y, radius = 4, outlined = false) {
     const d = moveTo(x, y) + outline(symbol.shape, radius);
     return add(parent, "path", { d, ...paint(symbol, outlined) });
+}
+
+// The colour for text on a fill.
+export function inkOn(colour) {
+    const [red, green, blue] = [1, 3, 5].map(at => parseInt(colour.substr(at, 2), 16));
+    return 0.3 * red + 0.59 * green + 0.11 * blue > 130 ? INK : "#fff";
 }

@@ -1,9 +1,9 @@
 // The scree and the cumulative variance, each split into between and within groups.
 import { add, rule } from "./dom.js";
-import { WIDTH, figure } from "./figure.js";
-import { DASHED, key, stroke, swatch } from "./legend.js";
-import { clamp, counted, figures, known, percent } from "./numbers.js";
-import { axisTicks, frame } from "./plot.js";
+import { figure } from "./figure.js";
+import { DASHED, keyAt, stroke, swatch } from "./legend.js";
+import { clamp, counted, figures, known, pValue, percent } from "./numbers.js";
+import { GUTTER, axisTicks, frame } from "./plot.js";
 import { ACCENT, BLUES, GREYS } from "./symbols.js";
 
 function axisLines(axis, a) {
@@ -12,7 +12,8 @@ function axisLines(axis, a) {
         `${percent(axis.proportion)} of the variance; eigenvalue ${figures(axis.eigenvalue, 5)}`,
         known(axis.between) && `${percent(axis.between, 0)} of it between groups`,
         `Rests on about ${counted(axis.people)} people`,
-        axis.above_noise ? "Above noise" : "Not above noise",
+        (axis.above_noise ? "Above noise" : "Not above noise") +
+            (known(axis.p_value) ? `, ${pValue(axis.p_value)}` : ""),
     ];
 }
 
@@ -35,8 +36,15 @@ function drawBars(drawing, box, bars, { title, label, least = 0 }) {
     return plot;
 }
 
+// Side by side, or else one above the other.
+function twoBoxes(room) {
+    const beside = room >= 600, width = (beside ? room / 2 : room) - GUTTER - 18;
+    const box = { left: GUTTER, top: 28, width, height: beside ? 250 : 190 };
+    return [box, beside ? { ...box, left: room / 2 + GUTTER + 10 } : { ...box, top: 296 }];
+}
+
 export function varianceFigure({ axes, noise }) {
-    const split = known(axes[0].between), width = WIDTH / 2 - 80;
+    const split = known(axes[0].between);
     const anyNoise = axes.some(axis => !axis.above_noise);
     const scree = axes.map((axis, a) => ({
         whole: axis.proportion,
@@ -56,18 +64,18 @@ export function varianceFigure({ axes, noise }) {
         id: "variance",
         title: "Variance",
         caption: "Each axis's share of the whole variance, and their running sum. The noise " +
-            "level is the most that data of this size and linkage would give without any " +
+            "level is the most that data of this size and LD would give without any " +
             "structure." + (anyNoise
             ? " Grey axes do not exceed it, or rest on fewer than 5 people." : ""),
         draw(drawing) {
-            const box = { left: 62, top: 28, width, height: 250 };
+            const [box, second] = twoBoxes(drawing.width), { width } = box;
             const plot = drawBars(drawing, box, scree,
                 { title: "Each axis", label: "Share of the variance", least: noise });
             rule(plot.over, box.left, plot.y(noise), box.left + width, plot.y(noise), ACCENT,
                 { ...DASHED, "class": "noise", "stroke-width": 1.5 });
-            drawBars(drawing, { ...box, left: WIDTH / 2 + 72 }, sums,
+            drawBars(drawing, second, sums,
                 { title: "Cumulative", label: "Share of the variance" });
-            return 332 + key(drawing.svg, 60, 328, WIDTH, [
+            return 4 + keyAt(drawing, second.top + second.height + 50, [
                 split && ["Between groups", swatch(BLUES.dark)],
                 split && ["Within groups", swatch(BLUES.light)],
                 anyNoise && ["Not above noise", swatch(split ? GREYS.light : GREYS.dark)],

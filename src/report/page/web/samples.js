@@ -1,0 +1,58 @@
+// What the page can tell about a sample, as the columns of a table.
+import { missingOf, reasonText } from "./colouring.js";
+import { data, everyone, groupNameOf, nameOf, reasonOf, roleOf } from "./data.js";
+import { figures, known, percent } from "./numbers.js";
+import { chosen, follow } from "./state.js";
+import { table } from "./table.js";
+
+const added = [], notes = new Map();
+
+// A column is as table.js describes it. Its row is a sample, which may have no position.
+export const addSampleColumns = columns => added.push(...columns);
+export const addNote = (sample, text) => notes.set(sample, [...notesOf(sample), text]);
+export const notesOf = sample => notes.get(sample) || [];
+
+export function roleText(sample) {
+    const role = roleOf(sample), reason = reasonOf(sample);
+    return reason && reason !== role ? `${role}: ${reasonText(reason)}` : role;
+}
+
+export const textColumn = (head, text) => ({ head, cell: text, value: text });
+export const numberColumn = (head, value, text = figures) =>
+    ({ head, value, cell: row => text(value(row)), numeric: true });
+
+export const hasRoles = everyone.some(sample => roleOf(sample) !== "member");
+const hasGroups = everyone.some(groupNameOf);
+const hasMissing = everyone.some(sample => known(missingOf(sample)) && missingOf(sample) > 0);
+
+export const errorHead = axis => `SE of ${axis.name}`;
+
+// On the chosen axes, with the signs of the run's tables.
+function coordinateColumns({ title, axes, position, error }) {
+    return [...new Set(chosen.axes)].filter(a => a < axes.length).flatMap(a => [
+        numberColumn(title ? `${axes[a].name}, ${title.toLowerCase()}` : axes[a].name,
+            sample => position[a][sample]),
+        error && numberColumn(errorHead(axes[a]), sample => error[a][sample],
+            value => value === 0 ? "0" : figures(value, 2)),
+    ]);
+}
+
+export function sampleColumns(samples) {
+    return [
+        textColumn("Sample", nameOf),
+        hasGroups && textColumn("Group", groupNameOf),
+        hasRoles && textColumn("Role", roleText),
+        hasMissing && numberColumn("Missing", missingOf, share => percent(share, 1)),
+        ...data.maps.flatMap(coordinateColumns),
+        ...added,
+        samples.some(sample => notes.has(sample)) &&
+            textColumn("Notes", sample => notesOf(sample).join("; ")),
+    ];
+}
+
+// A section that lists the samples.
+export function samplesTable(spec, samples) {
+    const show = table({ ...spec, samplesOf: sample => [sample],
+        help: "Click a heading to sort, and a row to select its sample." }, [], []);
+    follow(changes => (changes.axes || changes.width) && show(sampleColumns(samples), samples));
+}
