@@ -21,6 +21,12 @@ def plink2(*arguments, out):
     return out
 
 
+def exported_dosages(*source, out):
+    """The ALT dosages that plink2 finds, as samples x markers."""
+    rows = Path(f"{plink2(*source, '--export', 'Av', out=out)}.traw").read_text().splitlines()[1:]
+    return 2 - np.array([row.replace("NA", "nan").split("\t")[6:] for row in rows], float).T
+
+
 def convertf(bed, out, layout, ending="geno"):
     """Converts a PLINK 1 fileset, and returns the new genotype file."""
     plink = layout == "PACKEDPED"
@@ -56,7 +62,11 @@ def write_vcf(path, sites, ids=None):
             'FILTER=<ID=low,Description="">',
             'FORMAT=<ID=GT,Number=1,Type=String,Description="">',
             'FORMAT=<ID=DP,Number=1,Type=Integer,Description="">',
-            'FORMAT=<ID=DS,Number=A,Type=Float,Description="">']
+            'FORMAT=<ID=DS,Number=A,Type=Float,Description="">',
+            'FORMAT=<ID=GP,Number=G,Type=Float,Description="">',
+            'FORMAT=<ID=PL,Number=G,Type=Integer,Description="">',
+            'FORMAT=<ID=GL,Number=G,Type=Float,Description="">',
+            'INFO=<ID=END,Number=1,Type=Integer,Description="">']
     header = ["#CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO", "FORMAT", *ids]
     return write_rows(path, [*([f"##{line}"] for line in meta), header, *sites])
 
@@ -73,18 +83,21 @@ def to_bcf(vcf, kind="b"):
 
 
 class Read:
-    """An input as the readers see it. `dosages` is samples x markers."""
+    """An input as the readers see it. `dosages` is samples x markers; `likelihoods` has a third
+    axis, whose largest value is 1."""
 
     def __init__(self, prefix, printed):
-        self.format, *self.notes = printed.splitlines()
+        self.format, self.kind, *self.notes = printed.splitlines()
         self.fid, self.iid, self.label = self.columns(f"{prefix}.samples")
         (self.chromosome, position, self.id, self.counted, self.other,
          autosomal) = self.columns(f"{prefix}.markers")
         self.position = list(map(int, position))
         self.autosomal = [flag == "1" for flag in autosomal]
         records = np.fromfile(f"{prefix}.records", np.uint8).reshape(len(self.id), -1)
-        codes = np.stack([records >> shift & 3 for shift in (0, 2, 4, 6)], axis=2)
-        self.dosages = np.array([2, NA, 1, 0])[codes.reshape(len(self.id), -1)[:, :len(self.iid)].T]
+        if self.kind == "likelihoods":
+            self.likelihoods = (records.reshape(len(self.id), 3, -1).transpose(2, 0, 1) / 255) ** 4
+        else:
+            self.dosages = np.where(records == 255, NA, records / 127).T
 
     @staticmethod
     def columns(path):
@@ -98,6 +111,11 @@ class Read:
 
     def holds(self, dosages):
         np.testing.assert_array_equal(self.dosages, dosages)
+        return True
+
+    def is_near(self, dosages):
+        """Within the rounding to a byte."""
+        np.testing.assert_allclose(self.dosages, dosages, atol=0.52 / 127)
         return True
 
     def holds_sites(self, *rows):

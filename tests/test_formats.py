@@ -60,14 +60,14 @@ def test_same_pca_in_every_format(tmp_path, expected, name):
 
 
 def test_notes_count_the_calls_of_all_ranks(tmp_path):
-    sites = [site([f"{g}:0.5" if g == "./." else g for g in gts], j + 1, fields="GT:DS",
-                  filters="low" if j < 5 else "PASS") for j, gts in enumerate(gt_texts(DOSAGES))]
-    pgen = plink2("--vcf", write_vcf(tmp_path / "a.vcf", sites), "dosage=DS", "--make-pgen",
-                  out=tmp_path / "p")
-    printed = analyse("pca", pgen, "--block", 16, out=tmp_path / "out", ranks=3).stdout
+    calls = gt_texts(np.tile(DOSAGES, 20))
+    sites = [site(np.where(gts == "./.", "0/.", gts), j + 1, filters="low" if j < 5 else "PASS")
+             for j, gts in enumerate(calls)]
+    printed = analyse("pca", write_vcf(tmp_path / "a.vcf", sites), "-k", 2, out=tmp_path / "out",
+                      ranks=3).stdout
     printed = " ".join(printed.split())
     assert "Sites with a failed FILTER: 5." in printed
-    assert f"at sites with dosages: {np.isnan(DOSAGES[:, 5:]).sum():,}." in printed
+    assert f"such as 0/.: {(calls[5:] == './.').sum():,}." in printed
 
 
 def test_config_file_lists_the_inputs(tmp_path, expected):

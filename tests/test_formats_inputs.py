@@ -74,8 +74,9 @@ def test_files_that_do_not_go_together(tmp_path, read):
     ("chr1.bim", "holds no genotypes. Give the genotype file of its set, such as chr1.bed"),
     ("chr2", "chr2.fam is missing"),
     ("chr10", "both chr10.bed and chr10.pgen exist"),
-    ("a", "Did you mean a.vcf.gz?"),
-    ("a.bgen", "Convert it with plink2"),
+    ("b", "Did you mean b.vcf.gz?"),
+    ("a.tped", "Convert it with plink2"),
+    ("a.bed.gz", "Unpack it first"),
     ("x*", "no file matches x*"),
     ("@a.bgen", "a.bgen lists no files"),
     ("@chr1.bim", "chr1.bim, line 1: expected one file or prefix")])
@@ -83,7 +84,7 @@ def test_wrong_paths(tmp_path, read, path, words):
     for name in ["chr1", "chr2", "chr10"]:
         write_bed(tmp_path / name, DOSAGES)
     (tmp_path / "chr2.fam").unlink()
-    for name in ["chr10.pgen", "a.vcf.gz", "a.bgen"]:
+    for name in ["chr10.pgen", "b.vcf.gz", "a.bgen", "a.tped", "a.bed.gz"]:
         (tmp_path / name).touch()
     assert words in read.refusal(path)
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from genotype_files import (NA, Reader, convertf, edit, gt_texts, plink2, replace_at, site, tool,
-                            write_vcf)
+from genotype_files import (NA, Reader, convertf, edit, exported_dosages, gt_texts, plink2,
+                            replace_at, site, tool, write_vcf)
 from harness import drifted_groups, read_bed, write_bed, write_rows
 
 IDS = [f"S{i + 1}" for i in range(10)]
@@ -76,9 +76,7 @@ def test_pgen_with_phase_and_dosage_tracks(tmp_path, read, uncertain):
                   out=tmp_path / "p")
     assert any(kind & 0x10 and kind & 0x60 for kind in record_types(f"{pgen}.pgen"))
     got = read(pgen, block=5, readers=2)
-    assert got.holds_bed(plink2("--pfile", pgen, "vzs", "--make-bed", out=tmp_path / "b"))
-    lost = np.isnan(got.dosages).sum() - np.isnan(dosages).sum()
-    assert 0 < lost <= got.count("Genotypes without a hard call")
+    assert got.kind == "dosages" and got.is_near(exported_dosages("--pfile", pgen, "vzs", out=pgen))
 
 
 @pytest.mark.parametrize("keep", [{}, {"keep_filtered": 1}])

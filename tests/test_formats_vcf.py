@@ -78,7 +78,7 @@ def test_damage_within_the_compressed_bytes(tmp_path, read, vcf, packing, thread
     ("1|0", 1, None), ("1|1", 2, None), (".", NA, None), (".|.", NA, None), ("2/0", 1, None),
     ("1/2", 2, None), ("0", 0, "Haploid"), ("2", 2, "Haploid"), ("0/.", NA, "Partly missing"),
     ("./1", NA, "Partly missing"), ("0/1/./1", NA, "Partly missing"), ("./././.", NA, None),
-    ("0/0/0/1", 1, "Calls with a ploidy"), ("1/1/2", 2, "Calls with a ploidy"),
+    ("0/0/1/1", 1, "Calls with a ploidy"), ("1/1/2", 2, "Calls with a ploidy"),
     ("0/0/0/0", 0, "Calls with a ploidy")])
 def test_one_unusual_call_among_many(read, write, call, dosage, note):
     """Calls are decoded in batches, so the place in the line matters."""
@@ -105,23 +105,92 @@ def test_filters(read, write):
     assert "--keep-filtered" in read.refusal(write(site("0/0 0/1", filters="low")))
 
 
-def test_dosages_count_only_where_there_is_no_call(read, write):
-    got = read(write(site("0/0:0.4 ./.:1 1/1", 1, fields="GT:DS"),
-                     site("./.:-0.01 ./.:1.5 ./.:nan", 2, fields="GT:DS"),
-                     site("7:1.95 7:0.5 7", 3, fields="DP:DS"),
-                     site("1,1 0.5,0.45 .", 4, alt="G,T", fields="DS"),
-                     site("7 7 7", 5, fields="DP")))
-    assert got.holds_sites([0, NA, 2], [0, NA, NA], [2, NA, NA], [2, 1, NA])
-    assert [got.count(words) for words in ("Dosages within", "Dosages over", "Sites with neither")
-            ] == [4, 2, 1]
+def test_dosages_count_where_there_is_no_call_or_when_asked_for(read, write):
+    path = write(site("0/0:0.4 ./.:1 1/1", 1, fields="GT:DS"),
+                 site("./.:-0.01 ./.:1.5 ./.:nan", 2, fields="GT:DS"),
+                 site("7:1.95 0:5e-1 7", 3, fields="DP:DS"),
+                 site("1,1 0.5,0.45 .", 4, alt="G,T", fields="DS"),
+                 site("0.1,0.2,0.7 0.3,0.7 0,0,0", 5, fields="GP"),
+                 site("0,0.5,0,0,0.5,0 0.2,0.4,0.4 .", 6, alt="G,T", fields="GP"),
+                 site("7 7 7", 7, fields="DP"))
+    sites = [[0, 1.5, NA], [1.95, 0.5, NA], [2, 0.95, NA], [1.6, 1.4, NA], [1.5, 1.6, NA]]
+    got = read(path, block=2)
+    assert got.is_near(np.transpose([[0, NA, 2], *sites]))
+    assert [got.count(words) for words in ("Sites read from DS", "Sites without")] == [5, 1]
+    assert read(path, calls="DS").is_near(np.transpose([[0.4, 1, 2], *sites]))
+    assert read(path, calls="GT").holds_sites([0, NA, 2], [NA, NA, NA])
+    assert "no site with DS or GP" in read.refusal(write(site("0/0 0/1")), calls="DS")
+    assert "lack the field" in read.refusal(write(site("0/0 0/1")), calls="PL")
 
 
-def test_dosages_become_the_hard_calls_of_plink2(tmp_path, read, write):
-    edges = [0.1, 0.9, 1.1, 1.9]
-    values = [*np.arange(0, 2.001, 0.01), *(e + d for e in edges for d in (-1e-4, 1e-4))]
-    path = write(site([f"{value:.4f}" for value in values], fields="DS"))
-    assert read(path).holds_bed(
-        plink2("--vcf", tmp_path / "a.vcf", "dosage=DS", "--make-bed", out=tmp_path / "b"))
+def test_any_ploidy_counts_as_its_share(read, write):
+    path = write(site("0/0/0/1:1.2 0/1/1:2.1 1:0.9 0/1:0.8", fields="GT:DS"))
+    assert read(path).is_near(np.transpose([[0.5, 4 / 3, 2, 1]]))
+    assert read(path, calls="DS").is_near(np.transpose([[0.6, 1.4, 1.8, 0.8]]))
+
+
+@pytest.mark.parametrize("block", [1, 7, 100])
+def test_whole_numbers_stay_packed_until_a_fraction_comes(read, write, dosages, block):
+    sites = [site([f"{d:g}" for d in row], j + 1, fields="DS")
+             for j, row in enumerate(dosages.T[:30])]
+    got = read(write(*sites), block=block)
+    assert got.kind == "calls" and got.holds(dosages[:, :30])
+    sites[24][8:] = ["GT"] + ["0/0/0/1"] * 131
+    got = read(write(*sites), block=block)
+    assert got.kind == "dosages"
+    assert got.is_near(np.where(np.arange(30) == 24, 0.5, dosages[:, :30]))
+
+
+@pytest.mark.parametrize("other, dosage", [("0/1:.:.", 1), ("1:.:10", 2), ("1/1", 2)])
+def test_calls_without_reads_are_missing(read, write, other, dosage):
+    got = read(write(site(["0/0:0:0", "0/0:0:9", "1/1:2:0", "./.:0:0", other], fields="GT:DS:DP")))
+    assert got.holds_sites([NA, 0, NA, NA, dosage]) and got.count("Calls with DP=0") == 2
+
+
+def test_likelihoods(read, write):
+    got = read(write(site("0/0:0,3,25 ./.:. 1:20,0", 1, fields="GT:PL"),
+                     site("-1,0,-2 -0.5,-0.5,-0.5 -inf,-1,0", 2, fields="GL"),
+                     site("10,0,20,0,0,0 0,0,0,0,0,0 .", 3, alt="G,<*>", fields="PL"),
+                     site("20,30,40,10,0,50 . .", 4, alt="G,T", fields="PL")), calls="PL")
+    flat = [1, 1, 1]
+    np.testing.assert_allclose(got.likelihoods.transpose(1, 0, 2), [
+        [[1, 10 ** -0.3, 10 ** -2.5], flat, [0.01, 0.505, 1]], [[0.1, 1, 0.01], flat, [0, 0.1, 1]],
+        [[0.1, 1, 0.01], flat, flat], [[0.01, 0.1, 1], flat, flat]], rtol=0.04)
+    assert got.counted == ["G", "G", "G", "G,T"]
+
+
+def test_merge_of_variants_only(read, write, dosages):
+    def sites(calls):
+        return [site(g, j + 1) for j, g in enumerate(gt_texts(calls))]
+    few = dosages[:, :20]
+    assert "lists only variants" in read.refusal(write(*sites(np.where(few == 0, NA, few))))
+    distant = np.hstack([few[:, :2], np.where(np.isnan(dosages[:, :400]), NA, 2)])
+    assert read(write(*sites(distant))).holds(distant)
+
+
+@pytest.mark.parametrize("packing", ["plain", "bgzf", "bcf"])
+def test_pieces_of_helpers_and_threads(tmp_path, read, dosages, packing, monkeypatch):
+    """With little memory the pieces are short. Some lines are longer than a block."""
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    wide = np.tile(dosages, 4)
+    sites = [site(g, j + 1, alt="G" * (200_000 if j in (700, 701, 4000) else 1))
+             for j, g in enumerate(gt_texts(wide))]
+    vcf = write_vcf(tmp_path / "a.vcf", sites)
+    (tmp_path / "a").write_bytes(PACKINGS[packing](vcf))
+    got = read("a", readers=3, memory=40_000_000)
+    assert got.holds(wide) and got.position == list(range(1, 6001))
+    sites[5000][20] = "0/3"
+    (tmp_path / "a").write_bytes(PACKINGS[packing](write_vcf(vcf, sites)))
+    assert read.refusal("a", readers=3, memory=40_000_000).startswith(
+        "a, record 5001: a GT names" if packing == "bcf" else "a, line 5012: a GT names")
+
+
+def test_header_of_many_contigs_counts_against_the_memory(tmp_path, read, vcf, dosages):
+    contigs = b"".join(b"##contig=<ID=scaffold_%d>\n" % k for k in range(200_000))
+    edit(vcf, lambda old: old.replace(b"#CHROM", contigs + b"#CHROM"))
+    assert read(vcf, memory=4_000_000, readers=2).holds(dosages)
+    assert read(to_bcf(vcf), readers=2).holds(dosages)
+    assert "memory" in read.refusal("a.bcf", memory=4_000_000)
 
 
 def test_loose_text(tmp_path, read):
@@ -139,7 +208,9 @@ def test_loose_text(tmp_path, read):
     (site("0/0 0/2"), "a GT names an allele that is not in ALT, for sample S2"),
     (site("0 2.5", fields="DS"), "a DS is not one number per ALT allele, 0 to 2 in all"),
     (site("0 0,1", fields="DS"), "a DS is not one number per ALT allele"),
-    (site("0/0 A/G"), "a GT or DS cannot be read"),
+    (site("0/0 A/G"), "a GT cannot be read"),
+    (site("0 1x", fields="DS"), "a GT or a number cannot be read, for sample S2"),
+    (site("1,0,0 0,30,300", fields="GP"), "a GP is not one probability from 0 to 1"),
     (site("0/0"), "expected 11 tab-separated columns, as in the header, found 10"),
     (site("0/0 0/0 0/0"), "expected 11 tab-separated columns, as in the header, found 12"),
     (site("0/0 0/0", "x"), "POS 'x' is not a whole number"),
@@ -147,7 +218,7 @@ def test_loose_text(tmp_path, read):
 def test_bad_line(tmp_path, read, row, words):
     path = write_vcf(tmp_path / "a.vcf", [site("0/0 0/1")])
     edit(path, lambda old: old + "\t".join(map(str, row)).encode() + b"\n")
-    assert f"a.vcf, line 9: {words}" in read.refusal(path)
+    assert f"a.vcf, line 13: {words}" in read.refusal(path)
 
 
 def test_sample_named_twice(tmp_path, read):

@@ -35,6 +35,10 @@ typedef struct {
     int64_t marker_count;
     uint8_t *marker_fate;
 
+    /* Per sample, once likelihoods are loaded, and otherwise NULL. Its dosages lie that share of
+     * the way from the mean of all samples to its genotypes, as if that were its call rate. */
+    double *information;
+
     struct ep_source *source;
     struct ep_matrix *matrix; /* every sample, at the markers that are not ruled out */
     ep_pool pool;

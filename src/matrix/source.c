@@ -1,6 +1,8 @@
 #include "matrix/source.h"
 
 #include "base/sizes.h"
+#include "matrix/helpers.h"
+#include "matrix/likelihoods.h"
 
 #include <string.h>
 
@@ -19,8 +21,15 @@ int ep_source_open(ep_source *source, const ep_input *input, ep_samples *samples
         source->shape = ep_reader_get_shape(source->reader);
     ep_comm_bcast(comm, &source->shape, sizeof source->shape);
     source->record_samples = source->shape.samples;
-    if (!source->shape.seekable)
+    source->has_likelihoods = source->shape.kind == EP_LIKELIHOODS;
+    if (source->has_likelihoods)
+        source->shape.kind = EP_DOSAGES;
+    if (!source->shape.seekable) {
+        ep_error unused; /* a rank that cannot see the input, such as a pipe, just does not help */
+        if (!root && ep_reader_join(&source->reader, input, source->shape.samples, NULL, &unused))
+            source->reader = NULL;
         return 0;
+    }
 
     int64_t bytes = input->path_count * (int64_t)sizeof *parts;
     if (root)
@@ -91,16 +100,19 @@ int ep_source_read(ep_source *source, int64_t first, int64_t count, uint8_t *rec
             source->shape.kind = EP_DOSAGES;
         }
     }
-    return 0;
+    return ep_reader_check_unchanged(source->reader, err);
 }
 
 int ep_source_next(ep_source *source, const ep_comm *comm, int64_t first, int64_t count,
                    uint8_t *records, int64_t *got, ep_error *err) {
+    if (source->likelihoods)
+        return ep_likelihoods_next(source->likelihoods, first, count, records, got, err);
+    int failed = ep_read_with_helpers(source->reader, comm, first, count, records, got, err);
     if (comm->rank != 0)
         return 0;
-    int failed = ep_reader_read(source->reader, first, count, records, got, err);
-    source->shape.kind = ep_reader_get_shape(source->reader).kind;
-    return failed;
+    if (source->shape.may_widen)
+        source->shape.kind = ep_reader_get_shape(source->reader).kind;
+    return failed || ep_reader_check_unchanged(source->reader, err);
 }
 
 void ep_source_agree_kind(ep_source *source, const ep_comm *comm, uint8_t *records, int64_t held) {
@@ -135,6 +147,9 @@ void ep_source_note(ep_source *source, const ep_comm *comm) {
 
 void ep_source_close(ep_source *source) {
     ep_reader_close(&source->reader);
+    if (source->likelihoods)
+        ep_store_free(&source->likelihoods->store);
+    source->likelihoods = NULL;
     ep_pool_free(&source->pool);
     source->sample = NULL;
     source->run = NULL;

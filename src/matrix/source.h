@@ -11,12 +11,16 @@ typedef struct {
 } ep_marker_run;
 
 typedef struct ep_source {
-    ep_reader *reader;     /* on every rank if the input is seekable, otherwise on rank 0 */
+    ep_reader *reader;     /* unless the input is seekable, only rank 0's reads; see helpers.h */
     ep_reader_shape shape; /* counts only the chosen samples and markers */
     int64_t record_samples;
     int64_t *sample;    /* per chosen sample: its place in a record; NULL if all are chosen */
     ep_marker_run *run; /* and one more for the end; NULL if all are chosen */
     int64_t runs;
+    /* Likelihoods must be loaded before anything is read, and the shape is that of their dosages.
+     */
+    bool has_likelihoods;
+    struct ep_likelihoods *likelihoods;
     ep_pool pool;
 } ep_source;
 

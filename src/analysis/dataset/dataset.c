@@ -3,6 +3,7 @@
 #include "analysis/dataset/markers.h"
 #include "analysis/dataset/named_markers.h"
 #include "analysis/dataset/samples.h"
+#include "analysis/likelihood/priors.h"
 #include "base/sizes.h"
 #include "format/tables/labels.h"
 #include "matrix/matrix.h"
@@ -79,9 +80,20 @@ int ep_dataset_open(ep_dataset *dataset, const ep_dataset_settings *settings,
     return read_groups(dataset, err);
 }
 
+/* Collective. */
+static int load_likelihoods(ep_dataset *dataset, ep_error *err) {
+    const ep_comm *all = &dataset->grid.all;
+    dataset->information = ep_alloc(&dataset->pool, dataset->sample_count, sizeof(double));
+    return ep_comm_check(all, &dataset->pool, err) ||
+           ep_likelihoods_load(dataset->source, all, dataset->resources.scratch, err) ||
+           ep_likelihoods_to_dosages(dataset->source->likelihoods, NULL, 0, dataset->information,
+                                     err);
+}
+
 int ep_dataset_load(ep_dataset *dataset, int64_t budget, ep_error *err) {
     ep_log_stage(dataset->grid.log, EP_STAGE_LOAD);
-    if (ep_matrix_load(dataset->matrix, dataset->source, &dataset->grid, &dataset->resources,
+    if ((dataset->source->has_likelihoods && load_likelihoods(dataset, err)) ||
+        ep_matrix_load(dataset->matrix, dataset->source, &dataset->grid, &dataset->resources,
                        budget, err))
         return 1;
     ep_source_close(dataset->source);

@@ -26,6 +26,7 @@ static const fileset FILESETS[] = {
      {".pgen"},
      {".psam", ".fam"},
      {".pvar", ".pvar.zst", ".pvar.gz", ".bim", ".bim.zst"}},
+    {&ep_bgen_format, {".bgen"}, {NULL}, {NULL}},
     {&ep_eigensoft_format,
      {".geno", ".tgeno", ".eigenstratgeno", ".packedancestrymapgeno", ".ancestrymapgeno",
       ".packedancestrymap", ".geno.txt", ".geno.gz", ".eigenstratgeno.gz"},
@@ -78,6 +79,13 @@ static int take_fileset(ep_part *part, const fileset *set, const char *path, con
                         ep_error *err) {
     part->format = set->format;
     part->path = path;
+    if (set->format == &ep_bgen_format) { /* which can also name its samples itself */
+        part->sample_path =
+            part->input->sample_names
+                ? part->input->sample_names
+                : first_file(&part->lasting, stem, (const char *[]){".sample", NULL});
+        return 0;
+    }
     return find_companion(part, stem, set->samples, "samples", &part->sample_path, err) ||
            find_companion(part, stem, set->markers, "markers", &part->marker_path, err);
 }
@@ -95,7 +103,7 @@ static int fail_absent(ep_part *part, const char *path, int cause, ep_error *err
     if (meant)
         ep_error_add(err, ". Did you mean %s?", meant);
     else
-        ep_error_add(err, ", and no .bed, .pgen, .geno or .ped file has that prefix");
+        ep_error_add(err, ", and no .bed, .pgen, .bgen, .geno or .ped file has that prefix");
     return 1;
 }
 
@@ -124,9 +132,15 @@ static int locate_lone_file(ep_part *part, const char *path, ep_error *err) {
     part->piped = is_pipe(path);
     if (part->piped)
         return 0;
-    if (stem_of(&part->lasting, path, (const char *[]){".bgen", ".gen", ".gen.gz", ".tped", NULL}))
+    if (stem_of(&part->lasting, path, (const char *[]){".tped", NULL}))
         return ep_fail(
             err, "%s is in a format that is not read. Convert it with plink2 --make-pgen", path);
+    if (stem_of(&part->lasting, path,
+                (const char *[]){".bed.gz", ".bed.zst", ".pgen.gz", ".pgen.zst", ".bgen.gz", NULL}))
+        return ep_fail(err,
+                       "%s is compressed, and this format is read in place. Unpack it first, with "
+                       "gunzip or unzstd",
+                       path);
     hFILE *file;
     if (ep_hfile_open(&file, path, err))
         return 1;
@@ -149,6 +163,11 @@ static int locate_lone_file(ep_part *part, const char *path, ep_error *err) {
         return 1;
     if (!lines.text)
         return ep_fail(err, "%s is empty", path);
+    if (ep_beagle_starts(lines.text)) {
+        part->format = &ep_beagle_format;
+        part->sample_path = part->input->sample_names;
+        return 0;
+    }
     while (lines.text && strncmp(lines.text, "##fileformat=VCF", 16) != 0 &&
            !strstr(lines.text, "QUAL\tFILTER\tINFO")) {
         if (lines.text[0] != '#') {
@@ -193,13 +212,31 @@ static int locate(ep_part *part, const char *path, ep_error *err) {
 }
 
 int ep_part_locate(ep_part *part, const char *path, ep_error *err) {
-    struct stat status;
     if (locate(part, strcmp(path, "-") == 0 ? "/dev/stdin" : path, err))
         return 1;
-    if (stat(part->path, &status) != 0)
-        return ep_fail(err, "cannot read %s: %s", part->path, strerror(errno));
-    part->device = status.st_dev;
-    part->inode = status.st_ino;
+    const char *paths[] = {part->path, part->sample_path, part->marker_path};
+    for (int k = 0; k < EP_COUNT(paths); k++)
+        if (paths[k] && stat(paths[k], &part->found[k]) != 0)
+            return ep_fail(err, "cannot read %s: %s", paths[k], strerror(errno));
+    return 0;
+}
+
+int ep_part_fail_changed(const char *path, ep_error *err) {
+    return ep_fail(err, "%s changed while it was being read. Run again once nothing writes to it",
+                   path);
+}
+
+int ep_part_check_unchanged(const ep_part *part, ep_error *err) {
+    const char *paths[] = {part->path, part->sample_path, part->marker_path};
+    for (int k = 0; k < EP_COUNT(paths); k++) {
+        const struct stat *then = &part->found[k];
+        struct stat now;
+        if (S_ISREG(then->st_mode) &&
+            (stat(paths[k], &now) != 0 || now.st_ino != then->st_ino ||
+             now.st_size != then->st_size || now.st_mtim.tv_sec != then->st_mtim.tv_sec ||
+             now.st_mtim.tv_nsec != then->st_mtim.tv_nsec))
+            return ep_part_fail_changed(paths[k], err);
+    }
     return 0;
 }
 

@@ -5,7 +5,7 @@
 #include "format/genotypes/catalog.h"
 #include "format/genotypes/records.h"
 
-#include <sys/types.h>
+#include <sys/stat.h>
 
 typedef enum {
     EP_TALLY_MULTIALLELIC,
@@ -16,14 +16,26 @@ typedef enum {
     EP_TALLY_HALF_CALLED,
     EP_TALLY_DOSAGE_ROUNDED,
     EP_TALLY_DOSAGE_UNCERTAIN,
-    EP_TALLY_DOSAGE_UNCALLED,
     EP_TALLY_IGNORED_SAMPLES,
     EP_TALLY_NAMED_BY_LABELS,
     EP_TALLY_CHANGED_IDS,
+    EP_TALLY_NO_READS,
+    EP_TALLY_DOSAGE_SITES,
+    EP_TALLY_IN_BLOCKS,
+    /* Not noted. Among the GTs of sites that vary: */
+    EP_TALLY_REFERENCE_CALLS,
+    EP_TALLY_VARIANT_CALLS,
+    EP_TALLY_MISSING_CALLS,
     EP_TALLY_KINDS
 } ep_tally;
 
 typedef struct ep_part ep_part;
+
+/* What the reader has been given after it was opened. Either may be NULL. */
+typedef struct {
+    ep_helpers *helpers;
+    const struct ep_wanted_sites *wanted;
+} ep_reader_setup;
 
 typedef struct {
     const char *name;
@@ -47,20 +59,23 @@ struct ep_part {
     const ep_input *input;
     ep_markers *catalog; /* NULL on a rank that joins */
     int64_t *tallies;
+    const ep_reader_setup *setup;
+    int number; /* among the input's parts */
 
     int64_t samples, markers; /* markers is -1 until known */
     bool seekable;
     ep_record_kind
         kind; /* set by `describe`, or by `open` so that a rank that joins knows it too */
     bool may_widen;
-    bool piped;     /* can be opened only once */
-    bool described; /* `describe` and the first `open` are over */
-    dev_t device;   /* with `inode`, the same for every path to the genotype file */
-    ino_t inode;
-    const char *variant; /* names the format more exactly, or NULL */
-    ep_omitted omitted;  /* the markers of a .pvar, or the samples of an .ind */
-    uint8_t *loaded;     /* all records, of a format that has to be read whole */
-    ep_pool lasting;     /* lives as long as the reader */
+    bool piped;           /* can be opened only once */
+    bool checked;         /* for changes, since it was last read */
+    bool described;       /* `describe` and the first `open` are over */
+    struct stat found[3]; /* the state of each of the three paths before anything was read */
+    const char *variant;  /* names the format more exactly, or NULL */
+    ep_omitted omitted;   /* the markers of a .pvar, or the samples of an .ind */
+    int64_t *offsets; /* of each marker and of the end, in a file that has no index of its own */
+    uint8_t *loaded;  /* all records, of a format that has to be read whole */
+    ep_pool lasting;  /* lives as long as the reader */
 
     /* While the part is open: */
     void *state;
@@ -69,11 +84,18 @@ struct ep_part {
     ep_pool pool;
 };
 
-extern const ep_genotype_format ep_bed_format, ep_pgen_format, ep_vcf_format, ep_eigensoft_format,
-    ep_ped_format, ep_text_matrix_format;
+extern const ep_genotype_format ep_bed_format, ep_pgen_format, ep_bgen_format, ep_beagle_format,
+    ep_vcf_format, ep_eigensoft_format, ep_ped_format, ep_text_matrix_format;
+
+/* Whether the line is the header of a Beagle file of likelihoods. */
+bool ep_beagle_starts(const char *line);
 
 /* Finds the format and the files that a path or prefix stands for. */
 EP_CHECKED int ep_part_locate(ep_part *part, const char *path, ep_error *err);
+
+/* Fails if one of the part's files has been written to or replaced since it was found. */
+EP_CHECKED int ep_part_check_unchanged(const ep_part *part, ep_error *err);
+int ep_part_fail_changed(const char *path, ep_error *err);
 
 /* Sets `descriptor` and `file_size`. */
 EP_CHECKED int ep_part_open_file(ep_part *part, ep_error *err);

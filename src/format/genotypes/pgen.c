@@ -1,5 +1,5 @@
-/* PLINK 2 .pgen: the header, and where each record lies. Of a record, only the hard calls are read;
- * phase, dosages and the split among ALT alleles follow them and are skipped. */
+/* PLINK 2 .pgen: the header, and where each record lies. Of a record, the calls and the dosages are
+ * read; phase and the split among ALT alleles are skipped. */
 #include "base/sizes.h"
 #include "format/genotypes/part.h"
 #include "format/genotypes/pgen_record.h"
@@ -10,7 +10,7 @@
 enum { MAGIC_0 = 0x6c, MAGIC_1 = 0x1b, BED_HEADER = 3, HEADER = 12, OFFSET_WIDTH = 8 };
 enum { MODE_BED = 1, MODE_CALLS = 2, MODE_PHASED = 4 };
 enum { MODE_VARIABLE = 0x10, MODE_EXTENDED = 0x11 };
-enum { ENCODING_BITS = 7, DOSAGE_BITS = 0x60, ALL_DOSAGES = 0x40, LISTED_PROVISIONAL = 3 };
+enum { ENCODING_BITS = 7, LISTED_PROVISIONAL = 3 };
 enum { BLOCK = 1 << 16, WINDOW = 1 << 18 };
 
 /* One for each thread. */
@@ -19,6 +19,8 @@ typedef struct {
     int64_t window_start, window_end;
     uint8_t *base; /* the last record that LD encodings may refer to */
     int64_t base_row;
+    const uint8_t *rest; /* of the last record, after its main track */
+    int64_t rest_size;
 } decoder;
 
 typedef struct {
@@ -86,7 +88,7 @@ static int load_block(const ep_part *part, pgen *file, int64_t block, ep_error *
     int64_t rows = ep_min(BLOCK, file->rows - block * BLOCK);
     file->block = -1;
     if (file->mode != MODE_VARIABLE) {
-        memset(file->type, file->mode > MODE_CALLS ? ALL_DOSAGES : 0, rows);
+        memset(file->type, file->mode > MODE_CALLS ? EP_PGEN_ALL_DOSAGES : 0, rows);
         for (int64_t r = 0; r <= rows; r++)
             file->offset[r] = file->start + (block * BLOCK + r) * file->fixed_size;
     } else if (load_index(part, file, block, rows, err)) {
@@ -149,6 +151,19 @@ static int read_header(ep_part *part, pgen *file, ep_error *err) {
                                part->marker_path, err);
 }
 
+/* Any dosage shows in the index. The last block tells whether the file is whole. */
+static int find_kind(ep_part *part, pgen *file, ep_error *err) {
+    for (int64_t block = ep_ceil_div(file->rows, BLOCK) - 1; block >= 0 && part->kind == EP_CALLS;
+         block--) {
+        if (load_block(part, file, block, err))
+            return 1;
+        for (int64_t r = 0; r < ep_min(BLOCK, file->rows - block * BLOCK); r++)
+            if (file->type[r] & EP_PGEN_DOSAGES)
+                part->kind = EP_DOSAGES;
+    }
+    return 0;
+}
+
 static int open_pgen(ep_part *part, ep_error *err) {
     pgen *file = part->state = ep_alloc(&part->pool, 1, sizeof *file);
     if (ep_pool_check(&part->pool, err) || ep_part_open_file(part, err) ||
@@ -161,15 +176,13 @@ static int open_pgen(ep_part *part, ep_error *err) {
     file->offset = ep_alloc(&part->pool, rows + 1, sizeof *file->offset);
     file->threads = omp_get_max_threads();
     file->decoders = ep_alloc(&part->pool, file->threads, sizeof *file->decoders);
-    int64_t window = WINDOW + ep_pgen_longest_track(EP_PGEN_ONE_BIT, part->samples);
+    int64_t window = WINDOW + ep_pgen_longest_record(part->samples);
     for (int t = 0; file->decoders && t < file->threads; t++)
         file->decoders[t] =
             (decoder){.window = ep_alloc(&part->pool, window, 1),
                       .base = ep_alloc(&part->pool, ep_record_size(part->samples), 1),
                       .base_row = -1};
-    /* The last block tells at once whether the file is whole. */
-    return ep_pool_check(&part->pool, err) ||
-           (rows > 0 && load_block(part, file, (file->rows - 1) / BLOCK, err));
+    return ep_pool_check(&part->pool, err) || find_kind(part, file, err);
 }
 
 static ep_pgen_encoding encoding_of(const pgen *file, int64_t row) {
@@ -186,7 +199,10 @@ static int decode(const ep_part *part, decoder *own, int64_t row, int64_t last_r
                   ep_error *err) {
     const pgen *file = part->state;
     int64_t start = file->offset[row % BLOCK], whole = file->offset[row % BLOCK + 1] - start;
-    int64_t size = ep_min(whole, ep_pgen_longest_track(encoding_of(file, row), part->samples));
+    int64_t size =
+        ep_min(whole, file->type[row % BLOCK] & EP_PGEN_DOSAGES
+                          ? ep_pgen_longest_record(part->samples)
+                          : ep_pgen_longest_track(encoding_of(file, row), part->samples));
     if (start < own->window_start || start + size > own->window_end) {
         int64_t run_end = file->offset[last_row % BLOCK + 1];
         int64_t ahead = whole - size > WINDOW / 32 ? 0 : ep_min(WINDOW, run_end - start);
@@ -196,10 +212,15 @@ static int decode(const ep_part *part, decoder *own, int64_t row, int64_t last_r
         own->window_end += ep_max(size, ahead);
     }
     const uint8_t *bytes = own->window + (start - own->window_start);
-    if (file->mode == MODE_BED)
+    if (file->mode == MODE_BED) {
         memcpy(record, bytes, size);
-    else if (!ep_pgen_decode(encoding_of(file, row), bytes, size, part->samples, record))
+        return 0;
+    }
+    int64_t used = ep_pgen_decode(encoding_of(file, row), bytes, size, part->samples, record);
+    if (used < 0)
         return fail_damaged(part, "record", row, err);
+    own->rest = bytes + used;
+    own->rest_size = size - used;
     return 0;
 }
 
@@ -219,12 +240,41 @@ static int load_base(const ep_part *part, decoder *own, int64_t row, int64_t las
     return 0;
 }
 
-/* The markers all lie in the block that is loaded. */
-static int read_piece(const ep_part *part, int thread, int64_t first, int64_t count,
+static int read_dosages(const ep_part *part, int thread, int64_t first, int64_t count,
+                        uint8_t *records, ep_error *err) {
+    const pgen *file = part->state;
+    decoder *own = &file->decoders[thread];
+    int64_t last_row = ep_omitted_row(&part->omitted, first + count - 1);
+    for (int64_t j = 0; j < count; j++) {
+        int64_t row = ep_omitted_row(&part->omitted, first + j);
+        int type = file->type[row % BLOCK];
+        uint8_t *record = records + j * part->samples;
+        if (needs_base(file, row)) {
+            if (load_base(part, own, row, last_row, err))
+                return 1;
+            memcpy(record, own->base, ep_record_size(part->samples));
+        }
+        if (decode(part, own, row, last_row, record, err))
+            return 1;
+        ep_records_widen(record, 1, part->samples);
+        if (!(type & EP_PGEN_DOSAGES))
+            continue;
+        if (type & EP_PGEN_MULTIALLELIC)
+            return ep_fail(err,
+                           "%s: marker %s has dosages of several ALT alleles, which are not read. "
+                           "Leave such markers out with plink2 --max-alleles 2",
+                           part->path, ep_count_text(row + 1).text);
+        if (!ep_pgen_decode_dosages(type, own->rest, own->rest_size, part->samples, record))
+            return fail_damaged(part, "record", row, err);
+    }
+    return 0;
+}
+
+static int read_calls(const ep_part *part, int thread, int64_t first, int64_t count,
                       uint8_t *records, ep_error *err) {
     const pgen *file = part->state;
     decoder *own = &file->decoders[thread];
-    int64_t size = ep_record_size(part->samples), uncalled = 0;
+    int64_t size = ep_record_size(part->samples);
     int64_t last_row = ep_omitted_row(&part->omitted, first + count - 1);
     const uint8_t *base = own->base; /* for the row `next` */
     for (int64_t j = 0, next = -1; j < count; j++) {
@@ -242,15 +292,12 @@ static int read_piece(const ep_part *part, int thread, int64_t first, int64_t co
         }
         if (decode(part, own, row, last_row, record, err))
             return 1;
-        if (file->type[row % BLOCK] & DOSAGE_BITS)
-            uncalled += ep_record_missing(record, part->samples);
         next = row + 1;
     }
-#pragma omp atomic
-    part->tallies[EP_TALLY_DOSAGE_UNCALLED] += uncalled;
     return 0;
 }
 
+/* A block at a time, since the readers of pieces need its index. */
 static int read_pgen(ep_part *part, int64_t first, int64_t count, uint8_t *records, ep_error *err) {
     pgen *file = part->state;
     for (int64_t j = first, end; j < first + count; j = end) {
@@ -259,8 +306,9 @@ static int read_pgen(ep_part *part, int64_t first, int64_t count, uint8_t *recor
         while (ep_omitted_row(&part->omitted, end - 1) / BLOCK > block)
             end--;
         if (load_block(part, file, block, err) ||
-            ep_part_read_in_pieces(part, read_piece, file->threads, j, end - j,
-                                   records + (j - first) * ep_record_size(part->samples), err))
+            ep_part_read_in_pieces(
+                part, part->kind == EP_CALLS ? read_calls : read_dosages, file->threads, j, end - j,
+                records + (j - first) * ep_record_bytes(part->kind, part->samples), err))
             return 1;
     }
     return 0;

@@ -1,4 +1,5 @@
-/* Follows the "PLINK 2 File Format Specification", sections "Difflists" and "Main data track". */
+/* Follows the "PLINK 2 File Format Specification", from "Difflists" to "Dosage existence and
+ * values". */
 #include "format/genotypes/pgen_record.h"
 
 #include "base/sizes.h"
@@ -34,32 +35,52 @@ static int sample_number_width(int64_t samples) {
     return width;
 }
 
-/* A difflist is its length, each group's first sample, the groups' sizes, the values, and then the
- * gaps between the samples within each group. */
-static bool apply_difflist(cursor from, int64_t samples, uint8_t *record) {
-    int64_t length = take_varint(&from);
-    if (length <= 0 || length > samples)
-        return length == 0;
-    int width = sample_number_width(samples);
-    int64_t groups = ep_ceil_div(length, GROUP), before_values = groups * width + groups - 1;
-    if (from.end - from.at < before_values + ep_record_size(length))
+/* A difflist is its length, each group's first sample, the groups' sizes, perhaps a value for each
+ * entry, and then the gaps between the samples within each group. */
+typedef struct {
+    int64_t length, samples, sample;
+    int width;
+    const uint8_t *firsts, *values;
+} difflist;
+
+static inline bool start_difflist(cursor *from, int64_t samples, bool has_values, difflist *list) {
+    *list = (difflist){
+        .length = take_varint(from), .samples = samples, .width = sample_number_width(samples)};
+    if (list->length <= 0 || list->length > samples)
+        return list->length == 0;
+    int64_t groups = ep_ceil_div(list->length, GROUP), before = groups * list->width + groups - 1;
+    int64_t values = has_values ? ep_record_size(list->length) : 0;
+    if (from->end - from->at < before + values)
         return false;
-    const uint8_t *firsts = from.at, *values = from.at + before_values;
-    from.at = values + ep_record_size(length);
-    for (int64_t k = 0; k < length; firsts += width) {
-        int64_t sample = (int64_t)ep_little_endian(firsts, width), end = ep_min(length, k + GROUP);
-        while (true) {
-            if (sample >= samples)
-                return false;
-            ep_record_set(record, sample, ep_code_of(ep_record_get(values, k)));
-            if (++k == end)
-                break;
-            int64_t gap = take_varint(&from);
-            if (gap <= 0)
-                return false;
-            sample += gap;
-        }
+    list->firsts = from->at;
+    list->values = from->at + before;
+    from->at += before + values;
+    return true;
+}
+
+/* Moves list->sample to entry k, which follows the last one. */
+static inline bool step_difflist(cursor *from, difflist *list, int64_t k) {
+    if (k % GROUP == 0) {
+        list->sample =
+            (int64_t)ep_little_endian(list->firsts + k / GROUP * list->width, list->width);
+    } else {
+        int64_t gap = take_varint(from);
+        list->sample = gap > 0 ? list->sample + gap : list->samples;
     }
+    return list->sample < list->samples;
+}
+
+static bool apply_difflist(cursor *rest, int64_t samples, uint8_t *record) {
+    cursor from = *rest; /* a copy, which writes to the record cannot be taken to change */
+    difflist list;
+    if (!start_difflist(&from, samples, true, &list))
+        return false;
+    for (int64_t k = 0; k < list.length; k++) {
+        if (!step_difflist(&from, &list, k))
+            return false;
+        ep_record_set(record, list.sample, ep_code_of(ep_record_get(list.values, k)));
+    }
+    *rest = from;
     return true;
 }
 
@@ -72,14 +93,14 @@ static inline uint16_t spread(uint16_t bits) {
 
 /* One byte names the two common values, as 4 x lower + difference. A bit per sample then chooses
  * between them, and a difflist gives the rest. */
-static bool decode_one_bit(cursor from, int64_t samples, uint8_t *restrict record) {
+static bool decode_one_bit(cursor *from, int64_t samples, uint8_t *restrict record) {
     int64_t bit_bytes = ep_ceil_div(samples, 8), size = ep_record_size(samples);
-    if (from.end - from.at < 1 + bit_bytes)
+    if (from->end - from->at < 1 + bit_bytes)
         return false;
-    unsigned lower = *from.at >> 2, higher = lower + (*from.at & 3);
+    unsigned lower = *from->at >> 2, higher = lower + (*from->at & 3);
     if (higher == lower || higher > 3)
         return false;
-    const uint8_t *bits = from.at + 1;
+    const uint8_t *bits = from->at + 1;
     uint16_t all_lower = (uint16_t)(ep_code_of(lower) * 0x5555);
     uint16_t change = (uint16_t)(ep_code_of(lower) ^ ep_code_of(higher));
 #pragma omp simd
@@ -90,7 +111,7 @@ static bool decode_one_bit(cursor from, int64_t samples, uint8_t *restrict recor
     }
     if (size % 2)
         record[size - 1] = (uint8_t)(all_lower ^ spread(bits[size / 2]) * change);
-    from.at += 1 + bit_bytes;
+    from->at += 1 + bit_bytes;
     return apply_difflist(from, samples, record);
 }
 
@@ -99,15 +120,18 @@ int64_t ep_pgen_longest_track(ep_pgen_encoding encoding, int64_t samples) {
     return encoding == EP_PGEN_PLAIN ? ep_record_size(samples) : 2 * samples + GROUP;
 }
 
-bool ep_pgen_decode(ep_pgen_encoding encoding, const uint8_t *bytes, int64_t size, int64_t samples,
-                    uint8_t *record) {
-    cursor from = {bytes, bytes + size};
+int64_t ep_pgen_longest_record(int64_t samples) {
+    return 2 * ep_pgen_longest_track(EP_PGEN_ONE_BIT, samples) + 3 * samples + GROUP;
+}
+
+static bool decode_main(ep_pgen_encoding encoding, cursor *from, int64_t samples, uint8_t *record) {
     int64_t record_size = ep_record_size(samples);
     switch (encoding) {
     case EP_PGEN_PLAIN:
-        if (size < record_size)
+        if (from->end - from->at < record_size)
             return false;
-        ep_codes_from_copies(memcpy(record, bytes, record_size), record_size);
+        ep_codes_from_copies(memcpy(record, from->at, record_size), record_size);
+        from->at += record_size;
         return true;
     case EP_PGEN_ONE_BIT:
         return decode_one_bit(from, samples, record);
@@ -127,4 +151,81 @@ bool ep_pgen_decode(ep_pgen_encoding encoding, const uint8_t *bytes, int64_t siz
         break;
     }
     return false;
+}
+
+int64_t ep_pgen_decode(ep_pgen_encoding encoding, const uint8_t *bytes, int64_t size,
+                       int64_t samples, uint8_t *record) {
+    cursor from = {bytes, bytes + size};
+    return decode_main(encoding, &from, samples, record) ? from.at - bytes : -1;
+}
+
+static bool has_bit(const uint8_t *bits, int64_t k) {
+    return bits[k / 8] >> k % 8 & 1;
+}
+
+static bool skip(cursor *from, int64_t size) {
+    bool fits = from->end - from->at >= size;
+    from->at += fits ? size : 0;
+    return fits;
+}
+
+/* A first bit, and one for each heterozygote. If the first is set, those tell which are phased, and
+ * each of them has another. */
+static bool skip_phase(cursor *from, const uint8_t *calls, int64_t samples) {
+    const uint8_t *bits = from->at;
+    int64_t heterozygotes = 0, phased = 0;
+#pragma omp simd reduction(+ : heterozygotes)
+    for (int64_t i = 0; i < samples; i++)
+        heterozygotes += calls[i] == EP_DOSAGE_ONE;
+    if (!skip(from, heterozygotes / 8 + 1))
+        return false;
+    for (int64_t k = 1; has_bit(bits, 0) && k <= heterozygotes; k++)
+        phased += has_bit(bits, k);
+    return skip(from, ep_ceil_div(phased, 8));
+}
+
+static inline bool take_dosage(cursor *from, uint8_t *dosage) {
+    enum { ONE = 1 << 14 };
+    if (from->end - from->at < 2)
+        return false;
+    unsigned value = (unsigned)ep_little_endian(from->at, 2);
+    from->at += 2;
+    *dosage =
+        value > 2 * ONE ? EP_DOSAGE_MISSING : (uint8_t)((value * EP_DOSAGE_ONE + ONE / 2) / ONE);
+    return value <= 2 * ONE || value == UINT16_MAX;
+}
+
+/* The list is gone through twice, since the values start where it ends. */
+static bool take_listed_dosages(cursor from, int64_t samples, uint8_t *dosages) {
+    difflist list;
+    if (!start_difflist(&from, samples, false, &list))
+        return false;
+    cursor values = from;
+    for (int64_t k = 0; k < list.length; k++)
+        if (!step_difflist(&values, &list, k))
+            return false;
+    for (int64_t k = 0; k < list.length; k++)
+        if (!step_difflist(&from, &list, k) || !take_dosage(&values, dosages + list.sample))
+            return false;
+    return true;
+}
+
+bool ep_pgen_decode_dosages(int type, const uint8_t *bytes, int64_t size, int64_t samples,
+                            uint8_t *dosages) {
+    cursor from = {bytes, bytes + size};
+    if (type & EP_PGEN_PHASE && !skip_phase(&from, dosages, samples))
+        return false;
+    if ((type & EP_PGEN_DOSAGES) == EP_PGEN_LISTED_DOSAGES)
+        return take_listed_dosages(from, samples, dosages);
+    const uint8_t *present = from.at;
+    bool all = (type & EP_PGEN_DOSAGES) == EP_PGEN_ALL_DOSAGES;
+    if (!all && !skip(&from, ep_ceil_div(samples, 8)))
+        return false;
+    for (int64_t i = 0; i < samples; i += 8)
+        for (unsigned bits = all ? UINT8_MAX : present[i / 8]; bits; bits &= bits - 1) {
+            int64_t sample = i + __builtin_ctz(bits);
+            if (sample < samples && !take_dosage(&from, dosages + sample))
+                return false;
+        }
+    return true;
 }

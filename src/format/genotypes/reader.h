@@ -28,7 +28,7 @@ static inline int64_t ep_record_bytes(ep_record_kind kind, int64_t samples) {
 void ep_records_widen(uint8_t *records, int64_t count, int64_t samples);
 
 /* Slots for the events that readers count, such as multi-allelic sites. */
-enum { EP_READER_TALLIES = 16 };
+enum { EP_READER_TALLIES = 24 };
 
 typedef struct ep_reader ep_reader;
 
@@ -60,8 +60,45 @@ EP_CHECKED int ep_reader_join(ep_reader **reader, const ep_input *input, int64_t
 EP_CHECKED int ep_reader_read(ep_reader *reader, int64_t first, int64_t count, uint8_t *records,
                               int64_t *got, ep_error *err);
 
+/* Other ranks can parse pieces of an input that is not seekable, on the orders of its reader. */
+enum { EP_ORDER_SPANS = 128 };
+
+typedef struct {
+    int64_t offset; /* in the file */
+    int64_t size;   /* once decompressed */
+} ep_file_span;
+
+typedef struct {
+    int part;
+    int fetch; /* the span of the last order whose result is wanted, or -1 to parse these */
+    int count;
+    int64_t file_size, text_room, batch_room;
+    ep_file_span span[EP_ORDER_SPANS];
+} ep_order;
+
+typedef struct ep_helpers {
+    int count; /* they are numbered from 1 */
+    /* Waits for the reply to an order to fetch, and returns its size. Other orders have none. */
+    int64_t (*ask)(struct ep_helpers *helpers, int helper, const ep_order *order, void *reply,
+                   int64_t room);
+} ep_helpers;
+
+/* Both are borrowed. Every read must have the same number of helpers. With `wanted`, a block of a
+ * gVCF gives a record for each of those markers that lies in it. */
+struct ep_wanted_sites;
+void ep_reader_set_helpers(ep_reader *reader, ep_helpers *helpers);
+void ep_reader_set_wanted(ep_reader *reader, const struct ep_wanted_sites *wanted);
+/* The number of records that came from such blocks. */
+int64_t ep_reader_block_markers(const ep_reader *reader);
+/* Carries out an order, on a reader that has joined with NULL for `part_markers`. Returns the size
+ * of the reply. That is 0 if anything fails, and the other reader then does the work itself. */
+int64_t ep_reader_serve(ep_reader *reader, const ep_order *order, const void **reply);
+
 /* From now on gives dosages, as when another rank's reader has met some. */
 void ep_reader_widen(ep_reader *reader);
+
+/* Fails if a file that has been read since the last call is no longer as this reader found it. */
+EP_CHECKED int ep_reader_check_unchanged(ep_reader *reader, ep_error *err);
 
 /* This reader's EP_READER_TALLIES counts. The caller sums them over ranks, in place. */
 int64_t *ep_reader_tallies(ep_reader *reader);

@@ -45,17 +45,26 @@ void ep_codes_invert(uint8_t *codes, int64_t bytes) {
     }
 }
 
-int64_t ep_record_missing(const uint8_t *record, int64_t samples) {
-    int64_t missing = 0;
-#pragma omp simd reduction(+ : missing)
-    for (int64_t b = 0; b < samples / 4; b++) {
-        uint8_t flags = record[b] & ~(record[b] >> 1) & EP_FOUR_CODES;
-        flags = (flags + (flags >> 2)) & 0x33;
-        missing += (flags + (flags >> 4)) & 0x0f;
+/* The set bits, of which all are the lower of a pair. */
+static inline uint64_t count_low_bits(uint64_t word) {
+    word = (word + (word >> 2)) & 0x3333333333333333;
+    return ((word + (word >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56;
+}
+
+void ep_record_count(const uint8_t *record, int64_t samples, int64_t *count) {
+    uint64_t low = 0, high = 0, both = 0;
+    for (int64_t w = 0; w < samples / 32; w++) {
+        uint64_t word = le_to_u64(record + 8 * w), mask = 0x5555555555555555;
+        low += count_low_bits(word & mask);
+        high += count_low_bits(word >> 1 & mask);
+        both += count_low_bits(word & word >> 1 & mask);
     }
-    for (int64_t i = samples - samples % 4; i < samples; i++)
-        missing += ep_record_get(record, i) == EP_CODE_MISSING;
-    return missing;
+    count[0] = samples / 32 * 32 - (int64_t)(low + high - both);
+    count[1] = (int64_t)(low - both);
+    count[2] = (int64_t)(high - both);
+    count[3] = (int64_t)both;
+    for (int64_t i = samples / 32 * 32; i < samples; i++)
+        count[ep_record_get(record, i)]++;
 }
 
 void ep_records_widen(uint8_t *records, int64_t count, int64_t samples) {

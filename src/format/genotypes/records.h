@@ -4,6 +4,8 @@
 
 #include "format/genotypes/reader.h"
 
+#include <math.h>
+
 /* A code times this fills a byte. */
 enum { EP_FOUR_CODES = 0x55 };
 
@@ -37,7 +39,18 @@ bool ep_dosages_are_whole(const uint8_t *dosages, int64_t count);
 /* Turns records of whole dosages into records of calls, in place. */
 void ep_records_narrow(uint8_t *records, int64_t count, int64_t samples);
 
-int64_t ep_record_missing(const uint8_t *record, int64_t samples);
+/* Writes one sample's likelihoods, of any scale, from its place in the record's first run. */
+static inline void ep_likelihoods_put(const float *likelihood, uint8_t *at, int64_t samples) {
+    float top = likelihood[0] > likelihood[1] ? likelihood[0] : likelihood[1];
+    top = top > likelihood[2] ? top : likelihood[2];
+    for (int copies = 0; copies < 3; copies++)
+        at[copies * samples] =
+            top > 0 ? (uint8_t)(UINT8_MAX * sqrtf(sqrtf(likelihood[copies] / top)) + 0.5f)
+                    : UINT8_MAX;
+}
+
+/* How often each of the four codes occurs. */
+void ep_record_count(const uint8_t *record, int64_t samples, int64_t *count);
 
 /* Applies ep_code_of to every entry, in place. */
 void ep_codes_from_copies(uint8_t *codes, int64_t bytes);

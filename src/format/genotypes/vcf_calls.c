@@ -6,164 +6,175 @@
 #include <math.h>
 #include <string.h>
 
-enum { IMPOSSIBLE = -1, BATCH = 64 };
+/* Rounding by the writer may take a number this far out of its range. */
+static const double LEEWAY = 0.1;
+enum { IMPOSSIBLE = -1 };
 
-/* The code of the GT that starts a column, or IMPOSSIBLE. Moves to the end of that GT. */
-static inline int plain_call(const char **at, unsigned alleles) {
-    const char *text = *at;
-    unsigned first = (unsigned)(text[0] - '0');
-    if (first < alleles && (text[1] == '/' || text[1] == '|')) {
-        unsigned second = (unsigned)(text[2] - '0');
-        *at += 3;
-        return second < alleles ? (int)ep_code_of((first > 0) + (second > 0)) : IMPOSSIBLE;
+static const char *const FIELD_NAMES[EP_VCF_FIELDS] = {"GT", "DP", "MIN_DP", "DS",
+                                                       "GP", "PL", "GL"};
+
+static bool is_text(const char *text, size_t length, const char *wanted) {
+    return length == strlen(wanted) && memcmp(text, wanted, length) == 0;
+}
+
+ep_vcf_field ep_vcf_field_named(const char *name, size_t length) {
+    ep_vcf_field field = 0;
+    while (field < EP_VCF_FIELDS && !is_text(name, length, FIELD_NAMES[field]))
+        field++;
+    return field;
+}
+
+bool ep_vcf_is_unseen_allele(const char *allele, size_t length) {
+    return is_text(allele, length, "<NON_REF>") || is_text(allele, length, "<*>");
+}
+
+bool ep_vcf_leaves_out(const ep_part *part, bool failed_filter, ep_draft *draft) {
+    draft->left_out = failed_filter && !part->input->keep_filtered;
+    draft->tallies[EP_TALLY_FAILED_FILTER] += draft->left_out;
+    return draft->left_out;
+}
+
+static int from_gt(const ep_vcf_sample *sample, int64_t *tallies) {
+    if (sample->called == 0 || sample->called < sample->ploidy || sample->no_reads) {
+        tallies[sample->called < sample->ploidy ? EP_TALLY_HALF_CALLED : EP_TALLY_NO_READS] +=
+            sample->called > 0;
+        return EP_DOSAGE_MISSING;
     }
-    if (text[0] != '.')
+    tallies[EP_TALLY_HAPLOID] += sample->ploidy == 1;
+    tallies[EP_TALLY_POLYPLOID] += sample->ploidy > 2;
+    return ep_dosage_byte(2.0 * sample->alternate / sample->ploidy);
+}
+
+/* A DS counts copies, so it needs the ploidy of the GT. A lone dot may stand for any ploidy. */
+static int from_ds(const ep_vcf_sample *sample, int64_t alleles) {
+    int ploidy = sample->ploidy > 1 || sample->called > 0 ? sample->ploidy : 2;
+    double copies = 0;
+    for (int64_t k = 0; k < ep_min(sample->count, EP_VCF_VALUES); k++)
+        copies += sample->value[k];
+    if (sample->count >= alleles || !(copies >= -LEEWAY && copies <= ploidy + LEEWAY))
         return IMPOSSIBLE;
-    *at += (text[1] == '/' || text[1] == '|') && text[2] == '.' ? 3 : 1;
-    return EP_CODE_MISSING;
+    return ep_dosage_byte(copies <= 0 ? 0 : copies >= ploidy ? 2 : 2 * copies / ploidy);
 }
 
-/* Four codes, one in each byte, into one byte. */
-static inline uint8_t packed(uint32_t four) {
-    four |= four >> 6;
-    return (uint8_t)(four | four >> 12);
-}
-
-/* BATCH columns of four characters, each 0/0, 0/1, 1/0, 1/1 or ./. and a tab, phased or not.
- * Returns false if one is anything else. Written so that compilers vectorise it. */
-static bool batch_columns(const char *restrict text, uint8_t *restrict record) {
-    enum { ZEROS = '0' | '0' << 16, ONES = 1 | 1 << 16, DOTS = '.' | '.' << 16 };
-    enum { SLASH = '/' << 8 | '\t' << 24, BAR = '|' << 8 | '\t' << 24 };
-    uint8_t codes[BATCH];
-    uint32_t unusual = 0;
-#pragma omp simd reduction(| : unusual)
-    for (int64_t i = 0; i < BATCH; i++) {
-        uint32_t column = le_to_u32((const uint8_t *)text + 4 * i);
-        uint32_t alleles = column & 0x00ff00ff, marks = column & 0xff00ff00;
-        uint32_t first = column & 1, second = column >> 16 & 1, missing = alleles == DOTS;
-        unusual |= ((marks != SLASH) & (marks != BAR)) | (((alleles & ~ONES) != ZEROS) & !missing);
-        codes[i] = (uint8_t)((((first | second) | (first & second) << 1) ^ 3) - 2 * missing);
-    }
-#pragma omp simd
-    for (int64_t b = 0; b < BATCH / 4; b++)
-        record[b] = packed(le_to_u32(codes + 4 * b));
-    return !unusual;
-}
-
-bool ep_vcf_plain_calls(const char *text, const char *end, int64_t alleles, int64_t samples,
-                        uint8_t *record) {
-    unsigned digits = (unsigned)ep_min(alleles, 10), byte = 0;
-    int64_t i = 0;
-    if (end - text == 4 * samples - 1)
-        for (; i + BATCH < samples && batch_columns(text, record + i / 4); i += BATCH)
-            text += (ptrdiff_t)4 * BATCH;
-    for (; i < samples; i++, text++) {
-        int code = plain_call(&text, digits);
-        if (code == IMPOSSIBLE)
-            return false;
-        if (*text == ':')
-            text = strchrnul(text, '\t');
-        if (i + 1 < samples ? *text != '\t' : text != end)
-            return false;
-        byte = (i % 4 ? byte : 0) | (unsigned)code << 2 * (i % 4);
-        record[i / 4] = (uint8_t)byte;
-    }
-    return true;
-}
-
-/* Entry k of an integer field. Only alleles and "missing" are not negative. */
-static inline int32_t gt_entry(const bcf_fmt_t *gt, int64_t k) {
-    if (gt->type == BCF_BT_INT8) {
-        int32_t value = (int32_t)le_to_i8(gt->p + k);
-        return value == bcf_int8_missing ? bcf_gt_missing : value;
-    }
-    if (gt->type == BCF_BT_INT16) {
-        int32_t value = le_to_i16(gt->p + 2 * k);
-        return value == bcf_int16_missing ? bcf_gt_missing : value;
-    }
-    int32_t value = le_to_i32(gt->p + 4 * k);
-    return value == bcf_int32_missing ? bcf_gt_missing : value;
-}
-
-bool ep_vcf_gt_is_empty(const bcf_fmt_t *gt, int64_t samples) {
-    for (int64_t k = 0; k < samples * gt->n; k++)
-        if (gt_entry(gt, k) >= bcf_gt_unphased(0))
-            return false;
-    return true;
-}
-
-static int any_call(const bcf_fmt_t *gt, int64_t sample, int alleles, int64_t *tallies) {
-    int ploidy = 0, called = 0, alternate = 0;
-    for (; ploidy < gt->n; ploidy++) {
-        int32_t entry = gt_entry(gt, sample * gt->n + ploidy);
-        if (entry < 0)
-            break;
-        if (bcf_gt_allele(entry) >= alleles)
+/* Of two alleles, any ploidy is told by the number of genotypes; of more, only 1 and 2 are. */
+static int from_gp(const ep_vcf_sample *sample, int64_t alleles) {
+    int64_t count = sample->count;
+    if (count < 2 || count > EP_VCF_VALUES ||
+        (alleles > 2 && count != alleles && 2 * count != alleles * (alleles + 1)))
+        return IMPOSSIBLE;
+    double total = 0, share = 0;
+    for (int64_t k = 0, first = 0, second = 0; k < count; k++) {
+        double chance = sample->value[k];
+        if (!(chance >= 0 && chance <= 1 + LEEWAY))
             return IMPOSSIBLE;
-        called += bcf_gt_allele(entry) >= 0;
-        alternate += bcf_gt_allele(entry) > 0;
+        total += chance;
+        share += chance * (alleles == 2       ? (double)k / (double)(count - 1)
+                           : count == alleles ? k > 0
+                                              : ((first > 0) + (second > 0)) / 2.0);
+        first = first == second ? (second++, 0) : first + 1;
     }
-    if (called == 0 || called < ploidy) {
-        tallies[EP_TALLY_HALF_CALLED] += called > 0;
-        return EP_CODE_MISSING;
-    }
-    tallies[EP_TALLY_HAPLOID] += ploidy == 1;
-    tallies[EP_TALLY_POLYPLOID] += ploidy > 2;
-    return alternate == 0 ? EP_CODE_ZERO : alternate == ploidy ? EP_CODE_TWO : EP_CODE_ONE;
+    return total == 0 ? EP_DOSAGE_MISSING : ep_dosage_byte(2 * share / total);
 }
 
-/* BATCH diploid calls of one byte an allele: (allele + 1) * 2 + phase, so 0 and 1 are missing and
- * 2 and 3 REF. Returns false if a call needs any_call. Written so that compilers vectorise it. */
-static bool batch_calls(const uint8_t *restrict pairs, uint8_t beyond, uint8_t *restrict record) {
-    uint8_t codes[BATCH], unusual = 0;
-#pragma omp simd reduction(| : unusual)
-    for (int64_t i = 0; i < BATCH; i++) {
-        uint8_t first = pairs[2 * i], second = pairs[2 * i + 1];
-        uint8_t low = first < second ? first : second, high = first < second ? second : first;
-        unusual |= (uint8_t)((high >= beyond) | ((low < 2) & (high >= 2)));
-        codes[i] = (uint8_t)((high < 4) | ((low & 0xfe) == 2 ? 2 : 0));
+/* The likeliest genotype with each number of ALT alleles stands for all such. A haploid's one
+ * allele tells as much as one of a diploid's two. */
+static bool put_likelihoods(const ep_vcf_site *site, const ep_vcf_sample *sample, bool phred,
+                            uint8_t *at) {
+    int64_t alleles = site->alleles, used = ep_max(2, site->named_alleles), count = sample->count;
+    bool haploid = count == alleles;
+    float best[3] = {-INFINITY, -INFINITY, -INFINITY}, likelihood[3] = {1, 1, 1};
+    if (count > 1 && !haploid && 2 * count != alleles * (alleles + 1))
+        return false;
+    count = count > 1 ? ep_min(haploid ? used : used * (used + 1) / 2, EP_VCF_VALUES) : 0;
+    for (int64_t k = 0, first = 0, second = 0; k < count; k++) {
+        int copies = haploid ? 2 * (k > 0) : (first > 0) + (second > 0);
+        float log = phred ? sample->value[k] / -10 : sample->value[k];
+        best[copies] = log > best[copies] ? log : best[copies];
+        first = first == second ? (second++, 0) : first + 1;
     }
-#pragma omp simd
-    for (int64_t b = 0; b < BATCH / 4; b++)
-        record[b] = packed(le_to_u32(codes + 4 * b));
-    return !unusual;
+    float top = fmaxf(best[0], fmaxf(best[1], best[2]));
+    for (int copies = 0; isfinite(top) && copies < 3; copies++)
+        likelihood[copies] = expf((float)M_LN10 * (best[copies] - top));
+    if (haploid)
+        likelihood[1] = (likelihood[0] + likelihood[2]) / 2;
+    ep_likelihoods_put(likelihood, at, site->part->samples);
+    return true;
 }
 
-int64_t ep_vcf_gt_calls(const bcf_fmt_t *gt, int alleles, int64_t samples, uint8_t *record,
-                        int64_t *tallies) {
-    bool byte_pairs = gt->type == BCF_BT_INT8 && gt->n == 2;
-    uint8_t beyond = (uint8_t)ep_min(2 * ((int64_t)alleles + 1), INT8_MAX);
-    for (int64_t start = 0; start < samples; start += BATCH) {
-        int64_t end = ep_min(samples, start + BATCH);
-        if (byte_pairs && end - start == BATCH &&
-            batch_calls(gt->p + 2 * start, beyond, record + start / 4))
+static int fail_sample(const ep_vcf_site *site, int64_t i, const char *cause, ep_error *err) {
+    return ep_fail(err, "%s, for sample %.100s. Mend or remove that site", cause,
+                   site->sample_names->at[i]);
+}
+
+/* A byte a sample, or likelihoods. A sample without a dosage has its call instead. */
+static int read_samples(ep_vcf_site *site, ep_vcf_field field, ep_draft *draft, ep_error *err) {
+    static const char *const CAUSES[EP_VCF_FIELDS] = {
+        [EP_VCF_DS] = "a DS is not one number per ALT allele, 0 to 2 in all or to the GT's ploidy",
+        [EP_VCF_GP] = "a GP is not one probability from 0 to 1 per genotype",
+        [EP_VCF_PL] = "a PL is not one number per haploid or diploid genotype",
+        [EP_VCF_GL] = "a GL is not one number per haploid or diploid genotype"};
+    ep_vcf_sample sample;
+    for (int64_t i = 0; i < site->part->samples; i++) {
+        memset(&sample, 0, offsetof(ep_vcf_sample, value));
+        if (!site->read_sample(site, i, field, &sample))
+            return fail_sample(site, i,
+                               field == EP_VCF_GT ? "a GT cannot be read"
+                                                  : "a GT or a number cannot be read",
+                               err);
+        if (sample.highest >= site->alleles)
+            return fail_sample(site, i, "a GT names an allele that is not in ALT", err);
+        if (field >= EP_VCF_PL) {
+            if (!put_likelihoods(site, &sample, field == EP_VCF_PL, draft->record + i))
+                return fail_sample(site, i, CAUSES[field], err);
             continue;
-        for (int64_t i = start; i < end; i++) {
-            int code = any_call(gt, i, alleles, tallies);
-            if (code == IMPOSSIBLE)
-                return i;
-            ep_record_set(record, i, (unsigned)code);
         }
+        int dosage = sample.count == 0    ? from_gt(&sample, draft->tallies)
+                     : field == EP_VCF_DS ? from_ds(&sample, site->alleles)
+                                          : from_gp(&sample, site->alleles);
+        if (dosage == IMPOSSIBLE)
+            return fail_sample(site, i, CAUSES[field], err);
+        draft->record[i] = (uint8_t)dosage;
     }
-    return -1;
+    draft->site->kind = field >= EP_VCF_PL ? EP_LIKELIHOODS : EP_DOSAGES;
+    if (field < EP_VCF_PL && ep_dosages_are_whole(draft->record, site->part->samples)) {
+        ep_records_narrow(draft->record, 1, site->part->samples);
+        draft->site->kind = EP_CALLS;
+    }
+    return 0;
 }
 
-int64_t ep_vcf_ds_calls(const bcf_fmt_t *ds, int alleles, int64_t samples, uint8_t *record,
-                        int64_t *tallies) {
-    for (int64_t i = 0; i < samples; i++) {
-        double dosage = 0;
-        int k = 0, known = 0;
-        for (; k < ds->n; k++) {
-            float entry = le_to_float(ds->p + sizeof entry * (i * ds->n + k));
-            if (bcf_float_is_vector_end(entry))
-                break;
-            known += !isnan(entry); /* BCF's "missing" is one of the NaNs */
-            dosage += entry;
-        }
-        int code = known == 0 || known < k ? EP_CODE_MISSING : ep_dosage_code(dosage, tallies);
-        if (code < 0 || known >= alleles)
-            return i;
-        ep_record_set(record, i, (unsigned)code);
+/* Counts towards the test for a merge of variants only. Sites where all have ALT twice say nothing:
+ * a reference of another species gives any number of them. Returns whether anyone has a call. */
+static bool tally_calls(ep_draft *draft, int64_t samples) {
+    int64_t count[4];
+    if (draft->site->kind != EP_CALLS)
+        return true;
+    ep_record_count(draft->record, samples, count);
+    if (count[EP_CODE_ZERO] + count[EP_CODE_ONE] > 0) {
+        draft->tallies[EP_TALLY_REFERENCE_CALLS] += count[EP_CODE_ZERO];
+        draft->tallies[EP_TALLY_VARIANT_CALLS] += count[EP_CODE_ONE] + count[EP_CODE_TWO];
+        draft->tallies[EP_TALLY_MISSING_CALLS] += count[EP_CODE_MISSING];
     }
-    return -1;
+    return count[EP_CODE_MISSING] < samples;
+}
+
+int ep_vcf_make_record(ep_vcf_site *site, ep_draft *draft, ep_error *err) {
+    const bool *has = site->has;
+    ep_call_field asked = site->part->input->calls;
+    ep_vcf_field field = site->part->kind == EP_LIKELIHOODS
+                             ? (has[EP_VCF_PL] ? EP_VCF_PL : EP_VCF_GL)
+                             : (has[EP_VCF_DS] ? EP_VCF_DS : EP_VCF_GP);
+    bool has_numbers = has[field] && asked != EP_FIELD_GT;
+    /* The specification's own examples have a GT of 1 where ALT is a dot. */
+    site->alleles = ep_max(2, site->alleles);
+    if (has[EP_VCF_GT] && field < EP_VCF_PL && !(has_numbers && asked == EP_FIELD_DS)) {
+        if (!site->plain_calls(site, draft) && read_samples(site, EP_VCF_GT, draft, err))
+            return 1;
+        if (tally_calls(draft, site->part->samples) || !has_numbers)
+            return 0;
+    }
+    draft->left_out = !has_numbers;
+    draft->tallies[EP_TALLY_NO_CALLS] += !has_numbers;
+    draft->tallies[EP_TALLY_DOSAGE_SITES] += has_numbers && field < EP_VCF_PL;
+    return has_numbers && read_samples(site, field, draft, err);
 }
