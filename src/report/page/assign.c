@@ -2,7 +2,7 @@
 
 #include "base/sizes.h"
 #include "evenpca/version.h"
-#include "report/page/points.h"
+#include "report/page/table.h"
 
 #include <math.h>
 
@@ -10,16 +10,6 @@
 enum { LIKELIEST, PROBABILITY, FITS, DETAILS };
 /* A group's row names this many of the sources that its samples went to. */
 enum { SOURCES_NAMED = 5 };
-
-static void say_table_axes(FILE *out, ep_page *page, const ep_coordinates *table) {
-    int last = 0;
-    for (int a = 0; a < table->axes; a++)
-        last = ep_int(ep_max(last, table->axis[a].number));
-    bool *chosen = ep_alloc(&page->pool, last, sizeof *chosen);
-    for (int a = 0; chosen && a < table->axes; a++)
-        chosen[table->axis[a].number - 1] = true;
-    ep_say_axes(out, chosen, chosen ? last : 0);
-}
 
 static void say_worst_source(FILE *out, const ep_assignment *result) {
     int worst = -1, taken_for = -1;
@@ -47,7 +37,7 @@ static void say_finding(ep_page *page, const ep_assignment *result) {
     const ep_coordinates *table = result->table;
     FILE *out = page->finding.stream;
     fputs("On ", out);
-    say_table_axes(out, page, table);
+    ep_say_table_axes(out, table);
     if (result->unassigned > 0)
         fprintf(out, ", %s of ", ep_count_text(table->placed - result->unassigned).text);
     else
@@ -60,10 +50,9 @@ static void say_finding(ep_page *page, const ep_assignment *result) {
         fprintf(out, " Left out in turn, %s of the sources’ %s members return to their own group.",
                 ep_count_text(result->correct).text, ep_count_text(result->tested).text);
     say_worst_source(out, result);
-    fprintf(out,
-            "\nThe coordinates are from %s. A label says which source a sample resembles most. It "
-            "is not a statement of identity or descent.",
-            table->samples.path);
+    ep_say_origin(out, table);
+    fputs("A label says which source a sample resembles. It does not state identity or descent.",
+          out);
 }
 
 static void say_methods(ep_page *page, const ep_assignment *result) {
@@ -75,7 +64,7 @@ static void say_methods(ep_page *page, const ep_assignment *result) {
             "Samples were assigned to %d source groups with evenpca " EP_VERSION
             ", by regularised quadratic discriminant analysis on ",
             result->sources);
-    say_table_axes(out, page, result->table);
+    ep_say_table_axes(out, result->table);
     fprintf(out,
             ", with %s. A sample’s standard errors, where known, were added to each source’s "
             "covariance. A sample was left unassigned if it lay outside the 99.99%% prediction "
@@ -162,12 +151,7 @@ int ep_write_assignment_page(ep_output *output, const json_t *record, ep_log *lo
         return 1;
     say_finding(&page, result);
     say_methods(&page, result);
-    json_t *axes = json_array();
-    for (int64_t a = 0; a < plotted.axes; a++)
-        json_array_append_new(axes, ep_page_axis(table->axis[a].number, NAN));
-    ep_page_set(
-        &page, "maps",
-        json_pack("[{so so}]", "axes", axes, "position", ep_points_positions(&plotted, 0, NULL)));
+    ep_page_set(&page, "maps", json_pack("[o]", ep_page_table_map(&plotted, 0, table)));
     ep_page_set(&page, "assignment",
                 json_pack("{so so so}", "sources", list_sources(&page, result), "groups",
                           list_groups(&page, &plotted, result), "details",
