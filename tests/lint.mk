@@ -4,7 +4,7 @@ FILES ?= $(shell find $(wildcard .ci configs include jobscripts src tests) -type
 LINT_C = $(filter %.c %.h,$(FILES))
 LINT_SHELL = $(filter .ci/% %.sh %.slurm %.pbs,$(FILES))
 LINT_PYTHON = $(filter %.py,$(FILES))
-LINT_TYPED = $(filter-out $(wildcard tests/*.py),$(LINT_PYTHON))
+LINT_TYPED = $(filter-out $(wildcard tests/*.py tests/report/*.py),$(LINT_PYTHON))
 LINT_SOURCES = $(addprefix lint/,$(filter %.c,$(FILES)))
 
 .PHONY: lint lint-scripts format $(LINT_SOURCES)
