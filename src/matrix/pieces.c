@@ -141,3 +141,12 @@ void ep_pieces_add_sums(const ep_pieces *pieces, int64_t first, int64_t columns,
     ep_summer_add_calls(summer, &tiles, markers, sums);
     ep_summer_add_dosages(summer, tiles, sums);
 }
+
+void ep_pieces_matmul(const ep_pieces *pieces, int64_t first, const ep_values *values, ep_dense x,
+                      ep_dense y) {
+    static const ep_precision COARSE = 1e-4;
+    ep_tiles tiles = tiles_of(pieces, first, x.rows);
+    tiles.values = (const double *)values;
+    if (pieces->rows > 0)
+        ep_kernel_matmul(&pieces->kernel, &tiles, COARSE, x, y);
+}

@@ -39,5 +39,8 @@ int64_t ep_pieces_run(const ep_pieces *pieces);
 /* Adds to each row's sums those of one run, whose columns the summer holds. */
 void ep_pieces_add_sums(const ep_pieces *pieces, int64_t first, int64_t columns,
                         const ep_summer *summer, ep_dense sums);
+/* y += A x for the same run, where a call counts as its column's values. Good to four digits. */
+void ep_pieces_matmul(const ep_pieces *pieces, int64_t first, const ep_values *values, ep_dense x,
+                      ep_dense y);
 
 #endif

@@ -21,7 +21,9 @@ typedef struct {
     int64_t window_first;
 
     int parts;
-    ep_dense sums[PARTS];
+    ep_values *excess; /* per column of a run: dosage less 1 */
+    ep_dense factors;  /* likewise: what the tallies multiply that by */
+    ep_dense sums[PARTS], tallies[PARTS];
     ep_concordance concordance[PARTS];
     ep_pool pool;
 } stream;
@@ -85,8 +87,8 @@ static int check_memory(const stream *self, const ep_resources *resources, ep_er
     enum { PLACES_HERE = 2, PLACES_ON_ROOT = 4 };
     int64_t axes = self->projection->model.axes, place = ep_result_width(axes);
     int64_t held = self->pieces.room * (self->parts > 1 ? 2 : 1);
-    int64_t words =
-        self->pieces.rows * (self->parts * ep_sums_width(axes) + held + PLACES_HERE * place);
+    int64_t words = self->pieces.rows *
+                    (self->parts * (ep_sums_width(axes) + EP_TALLIES) + held + PLACES_HERE * place);
     if (self->comm->rank == 0)
         words += self->source->shape.samples * PLACES_ON_ROOT * place;
     double bytes = (double)ep_resident_bytes() + (double)words * sizeof(double);
@@ -113,8 +115,12 @@ static int prepare(stream *self, ep_streamed *streamed, const ep_resources *reso
     if (self->parts > 1)
         self->window = ep_alloc(pool, pieces->most_columns * grid->columns, sizeof *self->window);
     self->summer = ep_summer_new(&pieces->kernel, axes, rows, pool);
-    for (int part = 0; part < self->parts; part++)
+    self->excess = ep_alloc(pool, EP_PAIR_COLUMNS, sizeof *self->excess);
+    self->factors = ep_dense_new(pool, EP_PAIR_COLUMNS, EP_TALLY_PRODUCTS);
+    for (int part = 0; part < self->parts; part++) {
         self->sums[part] = ep_dense_new(&streamed->pool, rows, ep_sums_width(axes));
+        self->tallies[part] = ep_dense_new(&streamed->pool, rows, EP_TALLIES);
+    }
     streamed->sample = ep_alloc(&streamed->pool, rows, sizeof *streamed->sample);
     if (ep_comm_check(self->comm, pool, err) || ep_comm_check(self->comm, &streamed->pool, err))
         return 1;
@@ -128,10 +134,16 @@ static int prepare(stream *self, ep_streamed *streamed, const ep_resources *reso
 /* Adds those of a run of the piece's columns that belong to one part. */
 static void add_run(stream *self, int64_t first, int64_t columns, int part) {
     const ep_model *model = &self->projection->model;
+    bool any = false;
     for (int64_t j = 0; j < columns; j++) {
         int64_t marker = ep_pieces_marker(&self->pieces, first + j);
         ep_link link = self->window[marker - self->window_first].by[part / 2];
-        if (link.marker < 0 || link.ambiguous != part % 2) {
+        bool used = link.marker >= 0 && link.ambiguous == part % 2;
+        any |= used;
+        self->excess[j] = ep_values_line(1, 1, 0, 0);
+        ep_dense_row(self->factors, j)[EP_TALLY_EXCESS] = used;
+        ep_dense_row(self->factors, j)[EP_TALLY_SKEWED] = used ? ep_site_skew(model, link) : 0;
+        if (!used) {
             ep_summer_skip(&self->summer, j);
             continue;
         }
@@ -144,6 +156,10 @@ static void add_run(stream *self, int64_t first, int64_t columns, int part) {
                                 self->pieces.counts[first + j]);
     }
     ep_pieces_add_sums(&self->pieces, first, columns, &self->summer, self->sums[part]);
+    if (any)
+        ep_pieces_matmul(&self->pieces, first, self->excess,
+                         ep_dense_rows(self->factors, 0, columns),
+                         ep_dense_columns(self->tallies[part], 0, EP_TALLY_PRODUCTS));
 }
 
 /* Collective. */
@@ -167,14 +183,18 @@ static void total_parts(const stream *self, ep_streamed *streamed) {
     const ep_comm *row = &self->projection->grid.row;
     int part = self->parts > 1 && match->by_id ? 2 * EP_BY_ID : 0;
     streamed->sums = self->sums[part];
+    streamed->tallies = self->tallies[part];
     streamed->concordance = self->concordance[part];
     if (self->parts > 1 && !match->strands_differ) {
         for (int64_t i = 0; i < streamed->sums.rows * streamed->sums.columns; i++)
             streamed->sums.at[i] += self->sums[part + 1].at[i];
+        for (int64_t i = 0; i < streamed->tallies.rows * EP_TALLIES; i++)
+            streamed->tallies.at[i] += self->tallies[part + 1].at[i];
         for (int i = 0; i < EP_CONCORDANCE_SUMS; i++)
             streamed->concordance.sum[i] += self->concordance[part + 1].sum[i];
     }
     ep_comm_sum(row, streamed->sums.at, streamed->sums.rows * streamed->sums.columns);
+    ep_comm_sum(row, streamed->tallies.at, streamed->tallies.rows * EP_TALLIES);
     ep_comm_sum(row, streamed->concordance.sum, EP_CONCORDANCE_SUMS);
 }
 

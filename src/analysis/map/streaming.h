@@ -12,7 +12,8 @@
 
 /* On the sample side. */
 typedef struct {
-    ep_dense sums; /* as in placement.h, over all matched markers */
+    ep_dense sums;    /* as in placement.h, over all matched markers */
+    ep_dense tallies; /* as in concordance.h, with only the products filled in */
     int64_t *sample;
     ep_concordance concordance; /* of all samples and matched markers */
     ep_pool pool;
