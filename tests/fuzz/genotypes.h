@@ -7,7 +7,7 @@
 
 #include <assert.h>
 
-enum { FUZZ_BLOCK = 5 };
+enum { FUZZ_BLOCK = 5, FUZZ_MEMORY = 16 << 20 };
 
 /* A rank that starts anywhere must get the calls that the first rank got. */
 static void check_join(const ep_input *input, const ep_reader *first_reader, int64_t first,
@@ -38,6 +38,7 @@ static void fuzz_genotypes(ep_input input, const char *path) {
     EP_CLEANUP(ep_markers_free) ep_markers markers = {0};
     EP_CLEANUP(ep_reader_close) ep_reader *reader = NULL;
     ep_error err = {0};
+    ep_memory_start(FUZZ_MEMORY);
     input.paths = &path;
     input.path_count = 1;
     int failed = ep_reader_open(&reader, &input, &samples, &markers, &err);

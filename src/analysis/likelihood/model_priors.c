@@ -3,6 +3,7 @@
 #include "analysis/likelihood/priors.h"
 #include "analysis/map/harmonise.h"
 #include "base/sizes.h"
+#include "matrix/call_sums.h"
 
 /* Rank 0. Pairs the markers as the projection will, once it reads the dosages. */
 static int link_markers(const ep_projection *projection, ep_link *link, ep_error *err) {
@@ -40,9 +41,11 @@ static ep_marker_prior prior_of(const ep_model *model, ep_link link, int axes) {
 
 int ep_likelihoods_for_model(ep_source *source, const ep_projection *projection,
                              const ep_resources *resources, const ep_comm *comm,
-                             double *information, ep_error *err) {
+                             double **information, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
-    if (ep_likelihoods_load(source, comm, resources->scratch, err))
+    *information = ep_alloc(&source->pool, source->shape.samples, sizeof **information);
+    if (ep_comm_check(comm, &source->pool, err) ||
+        ep_likelihoods_load(source, comm, resources->scratch, err))
         return 1;
     ep_likelihoods *held = source->likelihoods;
     ep_link *link = ep_alloc(&scratch, held->markers, sizeof *link);
@@ -57,5 +60,16 @@ int ep_likelihoods_for_model(ep_source *source, const ep_projection *projection,
     for (int64_t j = 0, own = 0; j < held->markers; j++)
         if (j / held->chunk_markers % comm->size == comm->rank)
             priors[own++] = prior_of(&projection->model, link[j], axes);
-    return ep_likelihoods_to_dosages(held, priors, axes, information, err);
+    return ep_likelihoods_to_dosages(held, priors, axes, *information, err);
+}
+
+void ep_likelihoods_weigh_sums(ep_dense sums, int64_t axes, const int64_t *sample,
+                               const double *information) {
+    for (int64_t i = 0; i < sums.rows; i++) {
+        double *row = ep_dense_row(sums, i), share = information[sample[i]];
+        row[EP_SUM_CALLED] *= share;
+        row[EP_SUM_HETEROZYGOUS] += 1; /* few reads show none, but the sample is no haploid */
+        for (int64_t k = EP_SUM_AXES + axes; k < ep_sums_width(axes); k++)
+            row[k] *= share;
+    }
 }

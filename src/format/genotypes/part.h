@@ -4,6 +4,7 @@
 
 #include "format/genotypes/catalog.h"
 #include "format/genotypes/records.h"
+#include "format/genotypes/wanted_sites.h"
 
 #include <sys/stat.h>
 
@@ -31,10 +32,10 @@ typedef enum {
 
 typedef struct ep_part ep_part;
 
-/* What the reader has been given after it was opened. Either may be NULL. */
+/* What the reader has been given after it was opened. */
 typedef struct {
-    ep_helpers *helpers;
-    const struct ep_wanted_sites *wanted;
+    ep_helpers *helpers; /* may be NULL */
+    ep_wanted_sites wanted;
 } ep_reader_setup;
 
 typedef struct {
@@ -59,7 +60,7 @@ struct ep_part {
     const ep_input *input;
     ep_markers *catalog; /* NULL on a rank that joins */
     int64_t *tallies;
-    const ep_reader_setup *setup;
+    ep_reader_setup *setup;
     int number; /* among the input's parts */
 
     int64_t samples, markers; /* markers is -1 until known */

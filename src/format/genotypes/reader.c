@@ -239,8 +239,8 @@ void ep_reader_set_helpers(ep_reader *reader, ep_helpers *helpers) {
     reader->setup.helpers = helpers;
 }
 
-void ep_reader_set_wanted(ep_reader *reader, const struct ep_wanted_sites *wanted) {
-    reader->setup.wanted = wanted;
+ep_wanted_sites *ep_reader_wanted(ep_reader *reader) {
+    return &reader->setup.wanted;
 }
 
 int64_t ep_reader_block_markers(const ep_reader *reader) {
@@ -353,6 +353,7 @@ void ep_reader_close(ep_reader **reader) {
         ep_omitted_free(&(*reader)->parts[p].omitted);
         ep_pool_free(&(*reader)->parts[p].lasting);
     }
+    ep_wanted_free(&(*reader)->setup.wanted);
     ep_pool_free(&(*reader)->pool);
     free(*reader);
     *reader = NULL;

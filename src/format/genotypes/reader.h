@@ -83,11 +83,10 @@ typedef struct ep_helpers {
                    int64_t room);
 } ep_helpers;
 
-/* Both are borrowed. Every read must have the same number of helpers. With `wanted`, a block of a
- * gVCF gives a record for each of those markers that lies in it. */
-struct ep_wanted_sites;
+/* They are borrowed. Every read must have the same number of them. */
 void ep_reader_set_helpers(ep_reader *reader, ep_helpers *helpers);
-void ep_reader_set_wanted(ep_reader *reader, const struct ep_wanted_sites *wanted);
+/* If the caller lists markers here, a block of a gVCF gives a record for each that lies in it. */
+struct ep_wanted_sites *ep_reader_wanted(ep_reader *reader);
 /* The number of records that came from such blocks. */
 int64_t ep_reader_block_markers(const ep_reader *reader);
 /* Carries out an order, on a reader that has joined with NULL for `part_markers`. Returns the size

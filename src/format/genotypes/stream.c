@@ -1,7 +1,6 @@
 #include "format/genotypes/stream.h"
 
 #include "base/sizes.h"
-#include "format/genotypes/wanted_sites.h"
 
 #include <htslib/bgzf.h>
 #include <htslib/hts_endian.h>
@@ -255,9 +254,11 @@ static int next_site(ep_part *part, const ep_site **site, ep_marker *marker, ep_
         marker->id = text += strlen(text) + 1;
         marker->other = text += strlen(text) + 1;
         marker->counted = text + strlen(text) + 1;
-        bool is_block = part->setup->wanted && (*site)->end > 0;
-        if (is_block &&
-            ep_wanted_next(part->setup->wanted, (*site)->end, &stream->block_marker, marker)) {
+        ep_wanted_sites *wanted = &part->setup->wanted;
+        bool is_block = wanted->count > 0 && (*site)->end > 0;
+        if (is_block && ep_wanted_prepare(wanted, err))
+            return 1;
+        if (is_block && ep_wanted_next(wanted, (*site)->end, &stream->block_marker, marker)) {
             part->tallies[EP_TALLY_IN_BLOCKS]++;
             return 0;
         }

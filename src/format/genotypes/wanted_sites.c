@@ -17,19 +17,20 @@ static int compare_sites(const void *first, const void *second) {
     return (a->position > b->position) - (a->position < b->position);
 }
 
-int ep_wanted_init(ep_wanted_sites *wanted, const void *list, int64_t count,
-                   ep_marker (*marker_at)(const void *list, int64_t j), ep_error *err) {
+int ep_wanted_prepare(ep_wanted_sites *wanted, ep_error *err) {
+    int64_t count = wanted->count;
+    if (wanted->site)
+        return 0;
     wanted->site = ep_alloc(&wanted->pool, count, sizeof *wanted->site);
     if (ep_pool_check(&wanted->pool, err))
         return 1;
     for (int64_t j = 0; j < count; j++) {
-        ep_marker marker = marker_at(list, j);
+        ep_marker marker = wanted->marker_at(wanted->list, j);
         wanted->site[j] = (site){0, marker.position, marker.counted, marker.other};
         if (ep_names_intern(&wanted->chromosomes, ep_chromosome_canonical(marker.chromosome, false),
                             &wanted->site[j].chromosome, err))
             return 1;
     }
-    wanted->count = count;
     qsort(wanted->site, count, sizeof *wanted->site, compare_sites);
     return 0;
 }

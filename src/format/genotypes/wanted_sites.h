@@ -5,15 +5,17 @@
 #include "format/genotypes/catalog.h"
 
 typedef struct ep_wanted_sites {
+    const void *list; /* borrowed, with its texts */
+    int64_t count;
+    ep_marker (*marker_at)(const void *list, int64_t j);
+
     ep_names chromosomes;
     struct ep_wanted_site *site;
-    int64_t count;
     ep_pool pool;
 } ep_wanted_sites;
 
-/* Start from {0}. The markers' texts are borrowed. */
-EP_CHECKED int ep_wanted_init(ep_wanted_sites *wanted, const void *list, int64_t count,
-                              ep_marker (*marker_at)(const void *list, int64_t j), ep_error *err);
+/* Sorts the list, unless that has been done. Most inputs have no blocks, and never need it. */
+EP_CHECKED int ep_wanted_prepare(ep_wanted_sites *wanted, ep_error *err);
 void ep_wanted_free(ep_wanted_sites *wanted);
 
 /* Turns the marker that starts a block into the next wanted one up to position `end`, or returns
