@@ -19,7 +19,8 @@ static const double ALONE = 0.05;
 static const double CLONE = 0.01;
 /* A pseudo-haploid call is one read, so two libraries of a person differ at half as many markers as
  * strangers do, and evenly along the genome. First-degree relatives have three quarters. */
-static const double SAME_PERSON = 0.625, EVEN = 4, PSEUDO_HAPLOID_CALL_RATE = 0.9;
+static const double SAME_PERSON = 0.625, FIRST_DEGREE = 0.75;
+static const double EVEN = 4, PSEUDO_HAPLOID_CALL_RATE = 0.9;
 enum { LEAST_SHARED = 50 };
 
 typedef struct {
@@ -153,7 +154,7 @@ static int measure_reach(inbred *self, ep_sample_list list, uint8_t *suspect, ep
     for (const neighbourhood *found = self->of_slot; found < self->of_slot + held; found++) {
         self->reach[found->host] = found->nearest[ep_max(0, found->neighbours - 1)];
         suspect[found->host] = found->least * found->shared < SAME_PERSON * found->opposite;
-        paired += found->nearest[0] < SAME_PERSON * self->reach[found->host];
+        paired += found->nearest[0] < FIRST_DEGREE * self->reach[found->host];
     }
     ep_comm_reduce(lines->comm, &paired, 1, MPI_INT64_T, MPI_SUM);
     self->small_groups = 2 * paired > list.count;
