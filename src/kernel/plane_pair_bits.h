@@ -39,22 +39,22 @@ typedef struct {
 static inline void meet_two_vectors(const tile_hosts *hosts, const uint64_t *guest, int64_t words,
                                     int64_t first, ep_tile_counts *counts) {
     lanes both[EP_TILE_HOSTS][2] = {{{0}}}, opposite[EP_TILE_HOSTS][2] = {{{0}}};
-    for (int64_t word = 0; word < words; word++, guest += EP_GUEST_PLANES * EP_GUEST_GROUP) {
+    for (int64_t word = 0; word < words; word++, guest += EP_GUEST_STEP) {
         int64_t at = word + (word & -EP_BLOCK_WORDS);
 #pragma GCC unroll 4
         for (int h = 0; h < EP_TILE_HOSTS; h++) {
             uint64_t hom = hosts->line[h][at], high = hosts->line[h][at + EP_BLOCK_WORDS];
 #pragma GCC unroll 2
-            for (int v = 0; v < 2; v++) {
+            for (int64_t v = 0; v < 2; v++) {
                 const uint64_t *planes = guest + v * LANES;
-                both[h][v] += count_bits(load(planes) & hosts->counted[h][word]);
-                opposite[h][v] += count_bits((load(planes + 2 * EP_GUEST_GROUP) ^ high) &
-                                             load(planes + EP_GUEST_GROUP) & hom);
+                both[h][v] += count_bits(load(planes + EP_GUEST_COUNTED) & hosts->counted[h][word]);
+                opposite[h][v] += count_bits((load(planes + EP_GUEST_HIGH) ^ high) &
+                                             load(planes + EP_GUEST_HOMOZYGOUS) & hom);
             }
         }
     }
 #pragma GCC unroll 8
-    for (int i = 0; i < 2 * EP_TILE_HOSTS; i++) {
+    for (int64_t i = 0; i < INT64_C(2) * EP_TILE_HOSTS; i++) {
         store(counts->both[i / 2] + first + i % 2 * LANES, both[i / 2][i % 2]);
         store(counts->opposite[i / 2] + first + i % 2 * LANES, opposite[i / 2][i % 2]);
     }
@@ -71,7 +71,7 @@ static inline void tile(const uint64_t *const *lines, const ep_guests *guests, i
             store(hosts.counted[h] + word,
                   guests->homozygous ? load(hom) : load(hom + EP_BLOCK_WORDS) & ~load(hom));
         }
-    for (int64_t first = 0; first < count; first += 2 * LANES) {
+    for (int64_t first = 0; first < count; first += LANES + LANES) {
         int64_t place = first % EP_GUEST_GROUP;
         meet_two_vectors(&hosts, guests->words + (first - place) * EP_GUEST_PLANES * words + place,
                          words, first, counts);

@@ -23,6 +23,13 @@ void ep_pairs_compare(const ep_kernel *kernel, const uint64_t *a, const uint64_t
 
 /* A tile is a few host lines against many guest lines, which are interleaved in groups. */
 enum { EP_TILE_HOSTS = 4, EP_TILE_GUESTS = 256, EP_GUEST_GROUP = 16, EP_GUEST_PLANES = 3 };
+/* For each word of the lines, a group has these three planes, with a word for each guest. */
+enum {
+    EP_GUEST_COUNTED = 0,
+    EP_GUEST_HOMOZYGOUS = EP_GUEST_GROUP,
+    EP_GUEST_HIGH = 2 * EP_GUEST_GROUP,
+    EP_GUEST_STEP = EP_GUEST_PLANES * EP_GUEST_GROUP
+};
 
 typedef struct {
     uint64_t *words; /* ep_guest_words of them, aligned to 64 bytes */

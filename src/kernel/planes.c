@@ -70,16 +70,15 @@ void ep_pairs_compare(const ep_kernel *kernel, const uint64_t *a, const uint64_t
     routines_of(kernel)->compare(a, b, blocks, counts);
 }
 
-/* For each word, a group holds its guests' counted calls, their homozygous ones, and high bits. */
 void ep_pairs_set_guest(const ep_guests *guests, int64_t guest, const uint64_t *line) {
     int64_t words = guests->blocks * EP_BLOCK_WORDS, place = guest % EP_GUEST_GROUP;
     uint64_t *to = guests->words + (guest - place) * EP_GUEST_PLANES * words + place;
-    for (int64_t word = 0; word < words; word++, to += EP_GUEST_PLANES * EP_GUEST_GROUP) {
+    for (int64_t word = 0; word < words; word++, to += EP_GUEST_STEP) {
         const uint64_t *from = line + word + (word & -EP_BLOCK_WORDS);
         uint64_t homozygous = from[0], high = from[EP_BLOCK_WORDS];
-        to[0] = guests->homozygous ? homozygous : high & ~homozygous;
-        to[EP_GUEST_GROUP] = homozygous;
-        to[2 * EP_GUEST_GROUP] = high;
+        to[EP_GUEST_COUNTED] = guests->homozygous ? homozygous : high & ~homozygous;
+        to[EP_GUEST_HOMOZYGOUS] = homozygous;
+        to[EP_GUEST_HIGH] = high;
     }
 }
 

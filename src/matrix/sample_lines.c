@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* Rows that a thread takes at a time. With fewer than two such pieces, one thread is quicker. */
+/* Rows that a thread takes at a time. */
 enum { PIECE_ROWS = 2048 };
 
 typedef struct ep_host {
@@ -46,7 +46,7 @@ static int read_stretch(ep_matrix *matrix, const int64_t *column, const uint64_t
             return 1;
         strip = column[j] / EP_STRIP;
         uint64_t *plane = to.planes + 2 * block_of(merit, count, blocks, j) * to.rows;
-#pragma omp parallel for schedule(static) if (to.rows >= 2 * PIECE_ROWS)
+#pragma omp parallel for schedule(static) if (to.rows > PIECE_ROWS)
         for (int64_t row = 0; row < to.rows; row += PIECE_ROWS)
             ep_pairs_take_column(&matrix->kernel, words + row, ep_min(PIECE_ROWS, to.rows - row),
                                  (int)(column[j] % EP_STRIP), (int)(j / blocks), plane + row,
@@ -59,7 +59,7 @@ static int read_stretch(ep_matrix *matrix, const int64_t *column, const uint64_t
 static void keep_own(ep_sample_lines *lines, const ep_view *view, int stretch,
                      stretch_planes from) {
     const ep_comm *row = &view->matrix->grid->row;
-#pragma omp parallel for schedule(static) if (from.rows >= 2 * PIECE_ROWS)
+#pragma omp parallel for schedule(static) if (from.rows > PIECE_ROWS)
     for (int64_t i = row->rank; i < view->row_count; i += row->size) {
         uint64_t *line = lines->words + i / row->size * line_words(lines) + stretch;
         for (int64_t plane = 0; plane < 2 * lines->blocks; plane++)

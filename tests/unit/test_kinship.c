@@ -74,10 +74,12 @@ static outcome search_with(cohort *c, settings how) {
     assert_false(ep_selection_init(&selection, &dataset, &err));
     memset(selection.standing, EP_NOT_REFERENCE, how.first_candidate);
     ep_selection_count(&selection);
-    assert_false(ep_panel_make(&panel, &selection, &err) ||
-                 ep_kinship_find(&found.kinship, &panel,
-                                 how.limit > 0 ? how.limit : EP_KINSHIP_LIMIT, &err) ||
-                 ep_relatives_choose(&found.choice, &found.kinship, &c->pool, &err));
+    if (ep_panel_make(&panel, &selection, &err) ||
+        ep_kinship_find(&found.kinship, &panel, how.limit > 0 ? how.limit : EP_KINSHIP_LIMIT,
+                        &err) ||
+        ep_relatives_choose(&found.choice, &found.kinship, &c->pool, &err))
+        fail_msg("%s", err.message);
+    assert(found.choice.placed);
     ep_panel_free(&panel);
     ep_selection_free(&selection);
     ep_dataset_free(&dataset);
@@ -258,6 +260,20 @@ static void hybrids_and_contaminated_samples_are_no_family(void **state) {
     assert_counts(&c, 0, 0);
 }
 
+static void calls_imputed_with_the_commonest_genotype_are_no_kinship(void **state) {
+    (void)state;
+    for (int fifths = 1; fifths <= 5; fifths += 2) {
+        COHORT(c, 200, 12000);
+        add_people(&c, c.root, 200);
+        for (int row = 0; row < c.samples; row++)
+            for (int j = 0; j < c.markers; j++)
+                if (uniform(&c) < 0.19 * fifths * row / c.samples)
+                    calls_of(&c, row)[j] = (uint8_t)lround(2 * c.root[j]);
+        assert_true(king_robust(&c, 198, 199) > 0.08);
+        assert_counts(&c, 0, 0);
+    }
+}
+
 static void a_sibship_is_found_through_dropout(void **state) {
     (void)state;
     COHORT(c, 110, 6000);
@@ -385,6 +401,7 @@ int main(void) {
         cmocka_unit_test(diverged_groups_have_only_their_own_relatives),
         cmocka_unit_test(a_species_of_little_diversity_is_no_family),
         cmocka_unit_test(hybrids_and_contaminated_samples_are_no_family),
+        cmocka_unit_test(calls_imputed_with_the_commonest_genotype_are_no_kinship),
         cmocka_unit_test(a_sibship_is_found_through_dropout),
         cmocka_unit_test(inbred_lines_are_related_only_to_their_copies),
         cmocka_unit_test(lines_are_not_placed_for_their_f1s),

@@ -22,10 +22,14 @@ static const double STRANGERS = 3;
 static const double PEER = -0.0442, DISTANT_PEER = -0.25, FAMILY = 0.0625;
 /* The most by which a distant peer's heterozygosity differs. */
 static const double SIMILAR = 1.15;
+/* The gap in kinship that parts relatives from the nearest peers: a constant, and a share of those
+ * peers' kinship. */
+static const double GAP = 0.025, GAP_SHARE = 0.2;
 enum { DISTANT_PEERS = 256, WITNESSES = 4 };
 
 typedef struct {
     double spread;    /* to its peers; 0 if they say nothing */
+    double edge;      /* the spread that a relative is within */
     double inflation; /* of a variance, by LD */
 } background;
 
@@ -189,6 +193,17 @@ static bool find_peers(void *context, const ep_meeting *meeting) {
     return wants_more(found);
 }
 
+/* Calls that were imputed or drawn to a prior make samples alike by degrees, and the worst of them
+ * very alike. Relatives stand apart. So this follows the ascending spreads inwards from the
+ * background's until it meets a gap. */
+static double edge_of(const double *spreads, int count, double spread) {
+    for (;; spread = fmin(spread, spreads[--count])) {
+        double edge = spread - 4 * GAP - GAP_SHARE * fmax(0, STRANGERS - spread);
+        if (count == 0 || spreads[count - 1] < edge)
+            return edge;
+    }
+}
+
 /* Up to three peers in four may be relatives. Where none is, the upper quartile is too far by
  * chance alone, and the median is taken. */
 static background background_of(peers *found) {
@@ -197,18 +212,18 @@ static background background_of(peers *found) {
         inflation += found->dispersion[i] / found->dispersions;
     inflation = fmax(1, inflation);
     if (found->count < EP_LEAST_PEERS)
-        return (background){0, inflation};
+        return (background){.inflation = inflation};
     double error = sqrt(inflation) * ep_sorted_quantile(found->error, found->count, 0.5);
     double spread = fmax(ep_sorted_quantile(found->spread, found->count, 0.5),
                          ep_sorted_quantile(found->spread, found->count, 0.75) - error);
     bool family = found->distant >= 2 * found->count && spread < STRANGERS - 4 * FAMILY;
     if (family)
-        return (background){0, inflation};
+        return (background){.inflation = inflation};
     /* Hybrids look like siblings, but they are as close to the strangers of the parent species. */
     if (found->unrelated_count >= WITNESSES)
         spread = fmin(spread, ep_sorted_quantile(found->unrelated, found->unrelated_count,
                                                  (WITNESSES - 1.0) / (found->unrelated_count - 1)));
-    return (background){spread, inflation};
+    return (background){spread, edge_of(found->spread, found->count, spread), inflation};
 }
 
 static double kinship_of(const void *context, const ep_meeting *meeting, int64_t k) {
@@ -219,16 +234,19 @@ static double kinship_of(const void *context, const ep_meeting *meeting, int64_t
     ep_meeting_compare(meeting, k, &pair);
     const background of[] = {self->background[meeting->host],
                              self->background[meeting->guests.sample[k]]};
-    double strangers = 2 * fewer_heterozygous(&pair), apart = ep_pair_distance(&pair);
+    double plain = 2 * fewer_heterozygous(&pair), strangers = plain;
+    double apart = ep_pair_distance(&pair), inflation = fmax(of[0].inflation, of[1].inflation);
+    bool stands_out = true;
+    for (int i = 0; i < 2; i++)
+        if (of[i].spread > 0) {
+            double own = pair.heterozygous[i], other = pair.heterozygous[1 - i];
+            strangers = fmin(strangers, of[i].spread * own - other);
+            stands_out = stands_out && apart + other < of[i].edge * own;
+        }
     /* A clone may have no peers but its own copies. */
-    bool identical = apart + 3 * sqrt(apart + 1) < EP_IDENTICAL * strangers;
-    for (int i = 0; i < 2 && !identical; i++)
-        if (of[i].spread > 0)
-            strangers =
-                fmin(strangers, of[i].spread * pair.heterozygous[i] - pair.heterozygous[1 - i]);
-    return strangers > 0
-               ? related(self->search, &pair, strangers, fmax(of[0].inflation, of[1].inflation))
-               : 0;
+    if (fmax(of[0].spread, of[1].spread) < 1 + 2 * EP_IDENTICAL && apart < EP_IDENTICAL * plain)
+        return related(self->search, &pair, plain, inflation);
+    return stands_out ? related(self->search, &pair, strangers, inflation) : 0;
 }
 
 /* Collective. */
@@ -246,7 +264,9 @@ static int measure_backgrounds(king *self, ep_sample_list suspects, ep_error *er
 #pragma omp parallel for schedule(static)
     for (int64_t slot = 0; slot < held; slot++)
         self->background[self->of_slot[slot].host] = background_of(self->of_slot + slot);
-    ep_comm_reduce(lines->comm, self->background, 2 * lines->samples, MPI_DOUBLE, MPI_SUM);
+    ep_comm_reduce(lines->comm, self->background,
+                   lines->samples * (int64_t)(sizeof(background) / sizeof(double)), MPI_DOUBLE,
+                   MPI_SUM);
     return 0;
 }
 
