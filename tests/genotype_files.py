@@ -115,7 +115,7 @@ class Read:
 
     def is_near(self, dosages):
         """Within the rounding to a byte."""
-        np.testing.assert_allclose(self.dosages, dosages, atol=0.52 / 127)
+        np.testing.assert_allclose(self.dosages, dosages, atol=0.65 / 127)
         return True
 
     def holds_sites(self, *rows):

@@ -3,6 +3,8 @@
  * phased, the bits of a probability, and the probabilities. The last of each set is left out. */
 #include "format/genotypes/bgen_record.h"
 
+#include "format/genotypes/records.h"
+
 #include <htslib/hts_endian.h>
 #include <string.h>
 
@@ -23,10 +25,9 @@ static bool decode_bytes(const block *from, uint8_t *restrict dosages) {
     for (int64_t i = 0; i < from->samples; i++) {
         uint16_t first = values[2 * i], sum = (uint16_t)(first + values[2 * i + 1]);
         int16_t others = (int16_t)(2 * UINT8_MAX - sum - (first & twice));
-        uint16_t scaled = (uint16_t)((others < 0 ? 0 : others) * EP_DOSAGE_ONE + UINT8_MAX / 2);
         uint8_t missing = ploidy[i] & MISSING_BIT ? EP_DOSAGE_MISSING : 0;
         excess |= (uint16_t)((sum > UINT8_MAX + 1) & !missing);
-        dosages[i] = (uint8_t)(scaled / UINT8_MAX) | missing;
+        dosages[i] = ep_dosage_of_255ths((uint16_t)(others < 0 ? 0 : others)) | missing;
     }
     return from->phased || !excess;
 }

@@ -190,8 +190,11 @@ static inline bool take_dosage(cursor *from, uint8_t *dosage) {
         return false;
     unsigned value = (unsigned)ep_little_endian(from->at, 2);
     from->at += 2;
-    *dosage =
-        value > 2 * ONE ? EP_DOSAGE_MISSING : (uint8_t)((value * EP_DOSAGE_ONE + ONE / 2) / ONE);
+    unsigned parts = (value * UINT8_MAX + ONE / 2) / ONE;
+    bool from_bgen = (parts * ONE + UINT8_MAX / 2) / UINT8_MAX == value;
+    *dosage = value > 2 * ONE ? EP_DOSAGE_MISSING
+              : from_bgen     ? ep_dosage_of_255ths((uint16_t)parts)
+                              : (uint8_t)((value * EP_DOSAGE_ONE + ONE / 2) / ONE);
     return value <= 2 * ONE || value == UINT16_MAX;
 }
 

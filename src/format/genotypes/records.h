@@ -34,6 +34,14 @@ static inline uint8_t ep_dosage_byte(double copies) {
     return (uint8_t)(copies * EP_DOSAGE_ONE + 0.5);
 }
 
+/* For copies in 255ths, as 8-bit BGEN has them. Near a whole number every other one is almost a
+ * tie, and those would all round towards it, which inflates eigenvalues by up to 0.4%. So whatever
+ * is within an eighth of a tie goes to the even byte. */
+static inline uint8_t ep_dosage_of_255ths(uint16_t parts) {
+    uint16_t scaled = (uint16_t)(parts * EP_DOSAGE_ONE), below = scaled / UINT8_MAX;
+    return (uint8_t)((uint16_t)(scaled + (below % 2 ? 159 : 95)) / UINT8_MAX);
+}
+
 /* Whether each of `count` dosages is a whole number or missing. */
 bool ep_dosages_are_whole(const uint8_t *dosages, int64_t count);
 /* Turns records of whole dosages into records of calls, in place. */
