@@ -37,7 +37,7 @@ def calibration_error(table, truth, rows):
     probability = np.column_stack([table.numbers(name) for name in names])[rows]
     stated = probability.max(axis=1)
     right = np.array(names)[probability.argmax(axis=1)] == np.array(truth)[rows]
-    assert 1.3 / len(names) < right.mean() < 0.97, "the groups must overlap for this to test anything"
+    assert 1.3 / len(names) < right.mean() < 0.97, "the groups must overlap, but not wholly"
     bins = np.array_split(np.argsort(stated), 5)
     return np.mean([abs(stated[part].mean() - right[part].mean()) for part in bins])
 
@@ -152,6 +152,9 @@ def test_the_axes_above_noise_are_the_default(tmp_path):
     for name in "map.tsv", "scores.tsv", "eigenvec":
         out = analyse("assign", fit.path(name), *groups, out=tmp_path / "out")
         assert out.record["axes"] == [1, 2] and out.record["assignment"]["accuracy"] == 1
+    placed = analyse("project", prefix, "--model", fit.path("model"), out=tmp_path / "placed")
+    out = analyse("assign", placed.path("joint.tsv"), out=tmp_path / "out")
+    assert out.record["axes"] == [1, 2] and not out.record["notes"]
     alone = fit.path("map.tsv").rename(tmp_path / "alone.tsv")
     out = analyse("assign", alone, out=tmp_path / "out")
     assert out.record["axes"] == [1, 2, 3, 4, 5] and "so all 5 are used" in out.stdout

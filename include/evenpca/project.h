@@ -47,8 +47,9 @@ typedef struct {
     ep_samples samples;
     ep_markers markers;
     ep_names groups;
-    ep_map map; /* of the input's samples */
-    /* The fit's members that the input does not repeat, if its tables lie beside the model. */
+    ep_map map;      /* of the input's samples */
+    ep_dense scores; /* theirs as plain sums, with missing calls at the mean */
+    /* The fit's members that the input does not repeat, once the projection has met them. */
     ep_map members;
     ep_pool pool;
 } ep_projection;
@@ -58,6 +59,18 @@ EP_CHECKED int ep_project(ep_projection *projection, const ep_project_settings *
                           const ep_resources *resources, const ep_comm *comm, ep_error *err);
 /* Collective. */
 void ep_projection_free(ep_projection *projection);
+
+/* A fit's members, on the model's axes. */
+typedef struct {
+    ep_map map;
+    ep_dense scores; /* a row for each entry, with its own noise in it; from the map's pool */
+} ep_members;
+
+void ep_members_free(ep_members *members);
+/* Rank 0. A sample that is a member given again takes that member's place on the map, and the other
+ * members are copied to projection->members. */
+EP_CHECKED int ep_projection_meet(ep_projection *projection, const ep_members *members,
+                                  ep_error *err);
 
 /* The path of the fit's table with this suffix, or NULL unless the model's ends with ".model". */
 const char *ep_beside_model(const char *model, const char *suffix, ep_pool *pool);

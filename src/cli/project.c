@@ -1,5 +1,6 @@
 #include "base/sizes.h"
 #include "cli/genotypes.h"
+#include "report/member_tables.h"
 #include "report/page/pages.h"
 #include "report/projection_tables.h"
 
@@ -20,8 +21,22 @@ static int spare_fit(ep_session *session, ep_error *err) {
     return ep_pool_check(&session->pool, err);
 }
 
+/* Rank 0. Tables that cannot be used only leave a note. */
+static int meet_members(ep_session *session, ep_projection *projection, ep_error *err) {
+    EP_CLEANUP(ep_members_free) ep_members members = {0};
+    ep_error cause;
+    if (ep_members_read(&members, session->options.model, &projection->model, &cause) == 0)
+        return members.map.entry && ep_projection_meet(projection, &members, err);
+    ep_log_note(session->log,
+                "The fit's members are neither shown nor recognised, because of its tables: %s.",
+                cause.message);
+    return 0;
+}
+
 /* Rank 0. */
-static int write_results(ep_session *session, const ep_projection *projection, ep_error *err) {
+static int write_results(ep_session *session, ep_projection *projection, ep_error *err) {
+    if (meet_members(session, projection, err))
+        return 1;
     ep_summarise_projection(session->summary, projection);
     ep_record_projection(session->record, projection);
     return ep_write_projection(&session->output, projection, session->options.evec, err) ||
@@ -59,6 +74,7 @@ const ep_command ep_command_project = {
                "Example: evenpca project ancient.bed --model modern.model --out ancient",
     .least_inputs = 1,
     .most_inputs = 1 << 20,
-    .outputs = (const char *const[]){".map.tsv", ".joint.tsv", ".evec", ".html", ".run.json", NULL},
+    .outputs = (const char *const[]){".map.tsv", ".joint.tsv", ".variance.tsv", ".evec", ".html",
+                                     ".run.json", NULL},
     .run = run,
 };

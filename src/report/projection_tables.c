@@ -16,6 +16,18 @@ static void copy_entries(const ep_map *from, ep_map *to, int64_t first) {
     ep_dense_copy(from->error, ep_dense_rows(to->error, first, from->count));
 }
 
+/* The columns of the fit's table that the model holds. They tell later commands the axes' worth. */
+static int write_variance(ep_output *output, const ep_model *model, ep_error *err) {
+    const ep_model_axis *axis = model->axis;
+    ep_table table = {model->axes,
+                      {{.name = "PC", .kind = EP_COLUMN_RANK},
+                       {EP_FIELD("eigenvalue", PRECISE, axis, eigenvalue)},
+                       {EP_FIELD("between_share", NUMBER, axis, between_share)},
+                       {EP_FIELD("effective_samples", NUMBER, axis, effective_samples)},
+                       {EP_FIELD("above_noise", FLAG, axis, above_noise)}}};
+    return ep_table_write(output, ".variance.tsv", &table, err);
+}
+
 int ep_write_projection(ep_output *output, const ep_projection *projection, bool evec,
                         ep_error *err) {
     EP_CLEANUP(ep_map_free) ep_map joint = {0};
@@ -25,6 +37,7 @@ int ep_write_projection(ep_output *output, const ep_projection *projection, bool
     copy_entries(members, &joint, 0);
     copy_entries(map, &joint, members->count);
     return ep_write_map(output, ".map.tsv", map, err) ||
+           write_variance(output, &projection->model, err) ||
            (members->entry && ep_write_map(output, ".joint.tsv", &joint, err)) ||
            (evec && ep_write_evec(output, &joint, &projection->model, err));
 }

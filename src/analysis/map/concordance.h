@@ -15,12 +15,12 @@ enum {
     EP_CONCORDANCE_EXPECTED,    /* how many the members' frequencies predict */
     EP_CONCORDANCE_LOPSIDED,    /* sites where one allele is rare among the members */
     EP_CONCORDANCE_RARE,        /* its frequency in the input, summed over those */
+    EP_CONCORDANCE_SKEW,        /* the squared skew, summed over the sites */
     EP_CONCORDANCE_SUMS
 };
 
 typedef struct {
     double sum[EP_CONCORDANCE_SUMS];
-    double residual; /* the mean square per call that the samples' positions leave */
 } ep_concordance;
 
 /* A sample's row of tallies. A site's skew is 1 less the members' mean dosage. */
@@ -44,8 +44,9 @@ static inline double ep_site_skew(const ep_model *model, ep_link link) {
 /* `counts` says how many of all the input's samples have each call at the site. */
 void ep_concordance_add_site(ep_concordance *concordance, const ep_model *model, ep_link link,
                              ep_genotype_counts counts);
-/* Rank 0. Fails if the positions cannot be believed. */
-EP_CHECKED int ep_concordance_check(const ep_concordance *concordance,
-                                    const ep_projection *projection, ep_error *err);
+/* Rank 0. Fails if the positions as a whole cannot be believed, and otherwise marks on the map the
+ * single samples whose positions cannot. `tallies` has a row for each. */
+EP_CHECKED int ep_concordance_check(const ep_concordance *concordance, ep_dense tallies,
+                                    ep_projection *projection, ep_error *err);
 
 #endif

@@ -1,7 +1,6 @@
 #include "evenpca/project.h"
 
 #include "analysis/dataset/samples.h"
-#include "analysis/map/overlap.h"
 #include "analysis/map/placement.h"
 #include "analysis/map/streaming.h"
 #include "format/tables/labels.h"
@@ -52,25 +51,24 @@ static void find_scores(const ep_model *model, ep_dense sums, double *lacking, e
     }
 }
 
-/* Collective. What the positions leave unexplained, per call. Samples without one count whole. */
-static double mean_residual(const ep_projection *projection, ep_dense sums, ep_dense results) {
-    const ep_model *model = &projection->model;
-    enum { SQUARES, CALLS, TOTALS };
-    double total[TOTALS] = {0};
+/* Completes each sample's tallies from its sums and its position. A sample without a position
+ * leaves all of its squares unexplained. */
+static void finish_tallies(const ep_model *model, ep_dense sums, ep_dense results,
+                           ep_dense tallies) {
     for (int64_t i = 0; i < sums.rows; i++) {
         const double *row = ep_dense_row(sums, i);
         const double *position = ep_dense_row(results, i) + EP_RESULT_AXES;
-        total[SQUARES] += row[EP_SUM_SQUARES];
-        total[CALLS] += row[EP_SUM_CALLED];
+        double *tally = ep_dense_row(tallies, i);
+        tally[EP_TALLY_CALLS] = row[EP_SUM_CALLED];
+        tally[EP_TALLY_HETEROZYGOUS] = row[EP_SUM_HETEROZYGOUS];
         for (int64_t a = 0; a < model->axes && !isnan(position[a]); a++)
-            total[SQUARES] -= model->scale.radius * position[a] * row[EP_SUM_AXES + a];
+            tally[EP_TALLY_EXPLAINED] += model->scale.radius * position[a] * row[EP_SUM_AXES + a];
+        tally[EP_TALLY_RESIDUAL] = row[EP_SUM_SQUARES] - tally[EP_TALLY_EXPLAINED];
     }
-    ep_comm_sum(&projection->grid.column, total, TOTALS);
-    return total[SQUARES] / total[CALLS];
 }
 
-/* Collective. Starts the map, and gives rank 0 everyone's scores. */
-static int place(ep_projection *projection, ep_streamed *streamed, int64_t count, ep_dense *scores,
+/* Collective. Starts the map, and gives rank 0 everyone's scores and tallies. */
+static int place(ep_projection *projection, ep_streamed *streamed, int64_t count, ep_dense *tallies,
                  ep_error *err) {
     const ep_grid *grid = &projection->grid;
     const ep_model *model = &projection->model;
@@ -79,24 +77,28 @@ static int place(ep_projection *projection, ep_streamed *streamed, int64_t count
     ep_dense results = ep_dense_new(&streamed->pool, rows, ep_result_width(axes));
     ep_dense mine = ep_dense_new(&streamed->pool, rows, axes);
     double *work = ep_alloc(&streamed->pool, axes, sizeof *work);
-    *scores = ep_dense_new(&streamed->pool, ep_grid_is_root(grid) ? count : 0, axes);
-    if (ep_comm_check(&grid->all, &streamed->pool, err))
+    projection->scores = ep_dense_new(&projection->pool, ep_grid_is_root(grid) ? count : 0, axes);
+    *tallies = ep_dense_new(&streamed->pool, projection->scores.rows, EP_TALLIES);
+    if (ep_comm_check(&grid->all, &streamed->pool, err) ||
+        ep_comm_check(&grid->all, &projection->pool, err))
         return 1;
     find_scores(model, streamed->sums, work, mine);
 #pragma omp parallel for schedule(static) if (rows > EP_PAIR_ROWS)
     for (int64_t i = 0; i < rows; i++)
         ep_place(&placer, false, ep_dense_row(streamed->sums, i), ep_dense_row(results, i));
-    streamed->concordance.residual = mean_residual(projection, streamed->sums, results);
+    finish_tallies(model, streamed->sums, results, streamed->tallies);
     projection->map.scale = model->scale;
-    int failed = grid->my_column == 0 && ep_comm_gatherv(&grid->column, mine.at, streamed->sample,
-                                                         rows, axes, scores->at, err);
+    int failed = grid->my_column == 0 &&
+                 (ep_comm_gatherv(&grid->column, mine.at, streamed->sample, rows, axes,
+                                  projection->scores.at, err) ||
+                  ep_comm_gatherv(&grid->column, streamed->tallies.at, streamed->sample, rows,
+                                  EP_TALLIES, tallies->at, err));
     return ep_comm_agree(&grid->all, failed, err) ||
            ep_map_collect(&projection->map, grid, results, streamed->sample, count, err);
 }
 
 /* Rank 0. */
-static int give_roles(ep_projection *projection, const int32_t *group, ep_dense scores,
-                      ep_error *err) {
+static void give_roles(ep_projection *projection, const int32_t *group) {
     ep_map *map = &projection->map;
     for (int64_t i = 0; i < map->count; i++) {
         ep_map_entry *entry = &map->entry[i];
@@ -107,7 +109,6 @@ static int give_roles(ep_projection *projection, const int32_t *group, ep_dense 
         entry->reason = "projected";
         ep_map_judge(map, i);
     }
-    return ep_overlap_find(projection, scores, err);
 }
 
 int ep_project(ep_projection *projection, const ep_project_settings *settings,
@@ -116,7 +117,7 @@ int ep_project(ep_projection *projection, const ep_project_settings *settings,
     EP_CLEANUP(ep_streamed_free) ep_streamed streamed = {0};
     bool root = comm->rank == 0;
     int32_t *group = NULL;
-    ep_dense scores;
+    ep_dense tallies;
     projection->settings = *settings;
     ep_log_stage(comm->log, EP_STAGE_LOAD);
     if (load_model(&projection->model, settings->model, comm, err) ||
@@ -126,11 +127,12 @@ int ep_project(ep_projection *projection, const ep_project_settings *settings,
                           projection->sample_fates, err) ||
         ep_comm_agree(comm, root && read_groups(projection, &group, comm->log, err), err) ||
         ep_stream_project(&streamed, projection, &source, resources, comm, err) ||
-        place(projection, &streamed, source.shape.samples, &scores, err))
+        place(projection, &streamed, source.shape.samples, &tallies, err))
         return 1;
     memcpy(projection->format, source.shape.format, sizeof projection->format);
-    int failed = root && (ep_concordance_check(&streamed.concordance, projection, err) ||
-                          give_roles(projection, group, scores, err));
+    if (root)
+        give_roles(projection, group);
+    int failed = root && ep_concordance_check(&streamed.concordance, tallies, projection, err);
     return ep_comm_agree(comm, failed, err);
 }
 
