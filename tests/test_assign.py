@@ -125,6 +125,15 @@ def test_a_mislabelled_member_does_not_stretch_its_source(tmp_path):
     assert "without 1 member far from the rest of their group: s29" in out.stdout
 
 
+def test_sources_that_hardly_scatter(tmp_path):
+    groups = ["Twins", "Twins", "Pair", "Pair", "Lone", "NA", "NA"]
+    positions = [[0, 0, 0], [1e-12] * 3, [1, 1, 1], [1.01, 1.02, 1.03], [0, 1, 0], [0, 0, 0.01],
+                 [2, 0, 0]]
+    table = assign(tmp_path, groups, positions).table("assigned")
+    assert table["assigned"] == [*groups[:5], "Twins", "NA"]
+    assert sum(table.numbers(name) for name in table.header[5:]) == pytest.approx(1)
+
+
 def test_lists_have_safe_names_and_exact_ids(tmp_path):
     names = ["../up", "a b", "A/B", "=Ö", "x" * 300]
     groups = np.repeat(names, 4).tolist()

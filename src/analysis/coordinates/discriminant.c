@@ -13,8 +13,9 @@ static const double MOST_NORMAL_SCORE = 3.72;
  * little where the centres differ, since admixed people lie there, and more in other directions,
  * where a population's own drift takes it. */
 static const double STAND_IN_BETWEEN = 0.16, STAND_IN_ASIDE = 0.4;
-/* Where no class scatters, the unit is this share of the axis's standard deviation. */
-static const double UNKNOWN_UNIT = 0.05;
+/* As shares of an axis's standard deviation: its unit where no class scatters, and its least unit,
+ * which keeps a class of duplicates from making the others' matrices singular to rounding. */
+static const double UNKNOWN_UNIT = 0.05, LEAST_UNIT = 1e-4;
 /* A direction with less than this share of the centres' largest variance is rounding. */
 static const double LEAST_VARIANCE = 1e-10;
 /* The units and the weights depend on each other, and settle within this many rounds. */
@@ -125,6 +126,8 @@ static void find_units(ep_discriminant *model, class_variance *room) {
         for (int a = 0; a < model->axes; a++) {
             double variance = usual_variance(model, a, room);
             model->unit[a] *= isnan(variance) ? 1 : sqrt(variance);
+            model->unit[a] =
+                fmax(model->unit[a], LEAST_UNIT * sqrt(model->table->axis[a].variance));
         }
     }
 }
