@@ -1,6 +1,8 @@
 #include "evenpca/project.h"
 
 #include "analysis/dataset/samples.h"
+#include "analysis/likelihood/model_priors.h"
+#include "analysis/map/blocks.h"
 #include "analysis/map/placement.h"
 #include "analysis/map/streaming.h"
 #include "format/tables/labels.h"
@@ -111,6 +113,22 @@ static void give_roles(ep_projection *projection, const int32_t *group) {
     }
 }
 
+/* Collective. Makes each sample's sums. Likelihoods count by how much they tell. */
+static int sum_samples(ep_streamed *streamed, ep_projection *projection, ep_source *source,
+                       const ep_resources *resources, const ep_comm *comm, ep_error *err) {
+    double *information = NULL;
+    if (comm->rank == 0)
+        ep_blocks_want(source->reader, &projection->model);
+    if ((source->has_likelihoods &&
+         ep_likelihoods_for_model(source, projection, resources, comm, &information, err)) ||
+        ep_stream_project(streamed, projection, source, resources, comm, err))
+        return 1;
+    if (information)
+        ep_likelihoods_weigh_sums(streamed->sums, projection->model.axes, streamed->sample,
+                                  information);
+    return 0;
+}
+
 int ep_project(ep_projection *projection, const ep_project_settings *settings,
                const ep_resources *resources, const ep_comm *comm, ep_error *err) {
     EP_CLEANUP(ep_source_close) ep_source source = {0};
@@ -126,13 +144,15 @@ int ep_project(ep_projection *projection, const ep_project_settings *settings,
         ep_samples_select(&source, &projection->samples, settings->keep, settings->remove, comm,
                           projection->sample_fates, err) ||
         ep_comm_agree(comm, root && read_groups(projection, &group, comm->log, err), err) ||
-        ep_stream_project(&streamed, projection, &source, resources, comm, err) ||
+        sum_samples(&streamed, projection, &source, resources, comm, err) ||
         place(projection, &streamed, source.shape.samples, &tallies, err))
         return 1;
     memcpy(projection->format, source.shape.format, sizeof projection->format);
     if (root)
         give_roles(projection, group);
-    int failed = root && ep_concordance_check(&streamed.concordance, tallies, projection, err);
+    int failed = root && (ep_blocks_check(source.reader, projection, err) ||
+                          (!source.has_likelihoods &&
+                           ep_concordance_check(&streamed.concordance, tallies, projection, err)));
     return ep_comm_agree(comm, failed, err);
 }
 
