@@ -78,8 +78,7 @@ def test_bare_matrix_is_never_guessed(tmp_path, read, rows, dosages):
     names = write_rows(tmp_path / "names", [(name, "north") for name in SAMPLES])
     got = read(path, sample_names=names, marker_names=write_rows(tmp_path / "ids", zip(MARKERS)))
     assert got.holds(DOSAGES) and (got.iid, got.id) == (SAMPLES, MARKERS)
-    got = read(path, labels=write_rows(tmp_path / "groups", zip(SAMPLES, "AAABBB")))
-    assert got.holds(DOSAGES) and got.iid == SAMPLES and got.count("Samples without a name") == 6
+    assert "--matrix-rows" in read.refusal(path, labels=names)
     short = write_rows(tmp_path / "short", zip(SAMPLES[1:]))
     assert "m has 6 samples, but short lists 5" in read.refusal(path, rows=rows, sample_names=short)
 
@@ -109,19 +108,55 @@ def test_vcftools_012(tmp_path, read):
         SAMPLES, "chr2", 30)
 
 
-def test_fractions_follow_the_dosage_rule(tmp_path, read):
-    got = read(write_rows(tmp_path / "m", [(0.1, 0.11, 1), (1.9, 1.5, 0.95)]), rows="markers")
-    assert got.holds_sites([0, NA, 1], [2, NA, 1])
-    assert (got.count("Dosages within"), got.count("Dosages over")) == (3, 2)
+@pytest.mark.parametrize("rows", ["samples", "markers"])
+def test_fractions_are_dosages(tmp_path, read, rows):
+    given = np.array([[0, 1, 2], [0.1, NA, 1.5], [1.9, 2.01, 0.95]])
+    got = read(write_rows(tmp_path / "m", given), rows=rows)
+    expected = np.minimum(given if rows == "samples" else given.T, 2)
+    np.testing.assert_allclose(got.dosages, expected, atol=0.5 / 127)
+
+
+@pytest.mark.parametrize("coded, coding, expected", [
+    (DOSAGES / 2, "0..1", DOSAGES), (DOSAGES - 1, "-1..1", DOSAGES),
+    (DOSAGES // 2, "0..1", DOSAGES // 2 * 2), (DOSAGES // 2, "0..2", DOSAGES // 2),
+    (DOSAGES // 2 + 1, "1..2", DOSAGES // 2 * 2), (DOSAGES * 2, "0..4", DOSAGES)])
+def test_a_coding_in_doubt_is_asked_for(tmp_path, read, coded, coding, expected):
+    path = write_rows(tmp_path / "m", [["ID", *MARKERS], *([n, *row] for n, row in zip(SAMPLES, coded))])
+    assert f"--coding {coding}" in read.refusal(path)
+    assert read(path, coding=coding).holds(expected)
+
+
+@pytest.mark.parametrize("coding", ["012", "2..0", "0..", "structure:0", "structure2"])
+def test_unknown_codings(tmp_path, read, coding):
+    assert "neither a range" in read.refusal(write(tmp_path / "m", DOSAGES), coding=coding, status=2)
+
+
+def test_a_trait_is_not_taken_for_a_marker(tmp_path, read):
+    dosages = np.column_stack([[0, 1] * 3, DOSAGES])
+    path = write(tmp_path / "m", dosages, SAMPLES, ["smoker", *MARKERS])
+    assert "a column 'smoker' that is not named like its markers" in read.refusal(path)
+    assert read(path, coding="0..2").holds(dosages)
+    assert read(write(path, dosages, SAMPLES, ["trait", *MARKERS])).holds(DOSAGES)
+
+
+def test_signs_of_the_orientation_must_agree(tmp_path, read):
+    path = write(tmp_path / "m", DOSAGES.T, MARKERS, SAMPLES, corner="IID")
+    assert "--matrix-rows" in read.refusal(path)
+    assert read(path, rows="markers").iid == SAMPLES
+    path = write(path, DOSAGES, SAMPLES, [f"L{j}" for j in range(15)])
+    assert read(path, labels=write_rows(tmp_path / "g", zip(SAMPLES, "AAABBB"))).holds(DOSAGES)
 
 
 @pytest.mark.parametrize("text, words", [
     ("IID a b c\nA 0 1 2\nB 0 3 1\n", "m, line 3: '3' in column 3 is not a genotype"),
-    ("IID a b c\nA 0 1 2\nB 0 1", "line 3: expected 3 genotypes, as on the lines before, found 2"),
+    ("IID a b c\nA 0 1 2\nB 0 1", "line 3: expected 4 columns, as on the other lines, found 3"),
     ("IID a b c\nA x 1 2\nB 0 1 1\n", "m, line 3: column 2 holds a genotype here, but a word"),
     ("IID,a,b,c\n,0,1,2\n", "m, line 2: the name in column 1 is empty"),
     ("IID,a,b,c,d\nA,0,1,2,0\nNotes,,,,\n", "m, line 3: 'Notes' has no genotypes"),
-    ("IID a b c\nA -1 0 1\nB 0 1 1\n", "may code genotypes as -1, 0 and 1"),
+    ("Title\nloc1\nloc2\nPop\nA , 0101 0102\nB , 0202 0102\n", "seems to be a Genepop file"),
+    ("rs0, A, G, 1, 2, 0.5, 0\nrs1, A, G, 2, 2, 0, 1\n", "seems to be in BIMBAM's format"),
+    ("1 rs1 500 A G 1 0 0 0 1 0\n", "seems to be in the Oxford .gen format"),
+    ("numoutevec: 10\ngenotypename: a.geno\n", "seems to be a parameter file of smartpca"),
     ("IID a b c\nA 0 1 2\nA 0 1 1\n", "duplicate sample IDs: 'A'"),
     ("IID a b c\nA AG GG AA\n", "m is in no genotype format that is known"),
     ("0 " * 20 + "x x x\n" + "0 " * 23 + "\n", "m, line 1: 'x' in column 21"),
@@ -140,8 +175,3 @@ def test_the_parents_of_a_trio_are_samples(tmp_path, read):
     names = ["mat", "pat", *SAMPLES[2:]]
     got = read(write(tmp_path / "m", DOSAGES.T, MARKERS, names, "SNP"))
     assert got.holds(DOSAGES) and got.iid == names
-
-
-def test_halves_are_not_taken_for_uncertain_calls(tmp_path, read):
-    rows = [["ID", *MARKERS], *([name, *row] for name, row in zip(SAMPLES, DOSAGES / 2))]
-    assert "as 0, 0.5 and 1" in read.refusal(write_rows(tmp_path / "m", rows))

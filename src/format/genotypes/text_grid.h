@@ -2,7 +2,7 @@
 #ifndef EVENPCA_FORMAT_GENOTYPES_TEXT_GRID_H
 #define EVENPCA_FORMAT_GENOTYPES_TEXT_GRID_H
 
-#include "format/genotypes/part.h"
+#include "format/genotypes/text_formats.h"
 
 /* What a column before or after the genotypes holds. */
 typedef enum {
@@ -24,18 +24,17 @@ typedef enum {
 extern const char *const ep_lead_words[EP_LEAD_KINDS];
 
 typedef struct {
-    int64_t rows, columns;
-    uint8_t *codes;               /* ep_record_size(columns) bytes a row */
+    ep_call_rows calls;
     ep_names headings;            /* of the genotype columns; empty without a header */
     ep_names lead[EP_LEAD_KINDS]; /* an entry per row, or empty */
+    bool has_low, has_high;       /* some genotype is under 1; some is over 1 */
     bool run_together;            /* one digit a call, with no separator, as in EIGENSTRAT */
-    ep_pool pool;
 } ep_text_grid;
 
 /* Start from {0}, and free even after a failure. Each line of a `numbered` matrix starts with its
  * number, as vcftools --012 writes it. */
-EP_CHECKED int ep_text_grid_read(ep_text_grid *grid, const char *path, bool numbered,
-                                 int64_t *tallies, ep_error *err);
+EP_CHECKED int ep_text_grid_read(ep_text_grid *grid, const char *path, ep_coding coding,
+                                 bool numbered, ep_error *err);
 void ep_text_grid_free(ep_text_grid *grid);
 
 #endif

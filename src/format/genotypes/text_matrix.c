@@ -7,13 +7,13 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { SAMPLE_ROWS = 1 << EP_ROWS_SAMPLES, MARKER_ROWS = 1 << EP_ROWS_MARKERS, HEADER_SEARCH = 3 };
+enum { HEADER_SEARCH = 3 };
 
 typedef struct {
     ep_part *part;
     const char *sample_list, *marker_list; /* files of names, or NULL */
     ep_text_grid grid;
-    ep_samples listed_samples; /* from --sample-names, or else from the labels */
+    ep_samples listed_samples;
     ep_markers listed_markers;
     ep_sheet labels;
     ep_pool pool;
@@ -27,7 +27,7 @@ static void free_matrix(text_matrix *matrix) {
     ep_pool_free(&matrix->pool);
 }
 
-/* The column that a heading names, or else the first whose cells all differ. Sets sheet->body. */
+/* The column that a heading names, or else the first. Sets sheet->body. */
 static int find_names(ep_sheet *sheet, ep_lead kind, int64_t *column, ep_error *err) {
     const ep_lead kinds[] = {kind, EP_LEAD_NAME};
     for (int k = 0; k < EP_COUNT(kinds); k++)
@@ -39,25 +39,22 @@ static int find_names(ep_sheet *sheet, ep_lead kind, int64_t *column, ep_error *
     return 0;
 }
 
-static int samples_from_sheet(ep_sheet *sheet, ep_samples *samples, ep_error *err) {
-    int64_t column;
-    if (find_names(sheet, EP_LEAD_SAMPLE, &column, err))
-        return 1;
-    int64_t fid = ep_sheet_column(sheet, ep_lead_words[EP_LEAD_FID]);
-    for (int64_t row = sheet->body; row < sheet->rows; row++)
-        if (ep_samples_add(samples, ep_sheet_cell(sheet, row, fid),
-                           ep_sheet_cell(sheet, row, column), err))
-            return 1;
-    return 0;
-}
-
 static int read_sample_names(const char *path, ep_samples *samples, ep_error *err) {
     if (ep_has_extension(path, ".fam") || ep_has_extension(path, ".psam"))
         return ep_fam_read(path, samples, err);
     if (ep_has_extension(path, ".ind"))
         return ep_ind_read(path, samples, NULL, err);
     EP_SHEET sheet = {0};
-    return ep_sheet_read(&sheet, path, err) || samples_from_sheet(&sheet, samples, err);
+    int64_t column;
+    if (ep_sheet_read(&sheet, path, err) || find_names(&sheet, EP_LEAD_SAMPLE, &column, err))
+        return 1;
+    int64_t fid = ep_sheet_column(&sheet, ep_lead_words[EP_LEAD_FID]);
+    for (int64_t row = sheet.body; row < sheet.rows; row++)
+        if (ep_samples_add(samples, ep_sheet_cell(&sheet, row, fid),
+                           ep_sheet_cell(&sheet, row, column), err))
+            return 1;
+    samples->path = path;
+    return ep_samples_check_distinct(samples, err);
 }
 
 static int read_marker_names(const char *path, ep_markers *markers, ep_error *err) {
@@ -82,12 +79,9 @@ static int read_marker_names(const char *path, ep_markers *markers, ep_error *er
 static int read_labels(text_matrix *matrix, ep_error *err) {
     const ep_input *input = matrix->part->input;
     struct stat status;
-    if (matrix->sample_list || !input->labels || stat(input->labels, &status) != 0 ||
-        !S_ISREG(status.st_mode))
-        return 0;
-    return ep_sheet_read(&matrix->labels, input->labels, err) ||
-           ep_names_index(&matrix->labels.cells, err) ||
-           samples_from_sheet(&matrix->labels, &matrix->listed_samples, err);
+    return input->labels && stat(input->labels, &status) == 0 && S_ISREG(status.st_mode) &&
+           (ep_sheet_read(&matrix->labels, input->labels, err) ||
+            ep_names_index(&matrix->labels.cells, err));
 }
 
 static const ep_names *row_names(const ep_text_grid *grid) {
@@ -97,68 +91,72 @@ static const ep_names *row_names(const ep_text_grid *grid) {
     return &grid->lead[EP_LEAD_NAME];
 }
 
-static bool starts_like(const char *name, const char *const *prefixes) {
-    for (; *prefixes; prefixes++) {
-        size_t length = strlen(*prefixes);
-        if (strncasecmp(name, *prefixes, length) == 0 && name[length] &&
-            !isalpha((unsigned char)name[length]))
-            return true;
-    }
-    return false;
-}
-
-static bool is_marker_name(const text_matrix *matrix, const char *name) {
-    (void)matrix;
-    return starts_like(name, (const char *[]){"rs", "snp", "marker", "locus", "chr", "AX", NULL});
-}
-
-static bool is_sample_name(const text_matrix *matrix, const char *name) {
-    return starts_like(name, (const char *[]){"ind", "sample", NULL}) ||
-           (!ep_cell_is_number(name) && ep_names_find(&matrix->labels.cells, name) >= 0);
-}
-
-static bool mostly(const text_matrix *matrix, const ep_names *names,
-                   bool (*fits)(const text_matrix *, const char *)) {
+/* Whether most of the names are IDs of dbSNP or like snp12; or, with `labels`, are among those. */
+static bool mostly(const ep_names *names, const ep_names *labels) {
     int64_t count = 0;
-    for (int64_t k = 0; k < names->count; k++)
-        count += fits(matrix, names->at[k]);
+    for (int64_t k = 0; k < names->count; k++) {
+        const char *name = names->at[k];
+        size_t prefix = strncasecmp(name, "rs", 2) == 0 ? 2 : strncasecmp(name, "snp", 3) == 0 ? 3 : 0;
+        count += labels ? !ep_cell_is_number(name) && ep_names_find(labels, name) >= 0
+                        : prefix > 0 && name[prefix] && !isalpha((unsigned char)name[prefix]);
+    }
     return 2 * count > names->count;
 }
 
-static int vote(bool sample_rows, bool marker_rows) {
-    return (sample_rows ? SAMPLE_ROWS : 0) | (marker_rows ? MARKER_ROWS : 0);
-}
-
-/* Kinds of evidence, the strongest first. The first that points only one way decides. */
+/* All that tells which way round the matrix is must agree. */
 static int find_orientation(const text_matrix *matrix, ep_matrix_rows *rows, ep_error *err) {
     const ep_text_grid *grid = &matrix->grid;
-    const ep_names *down = row_names(grid), *across = &grid->headings;
+    const ep_names *lead = grid->lead, *down = row_names(grid), *across = &grid->headings;
+    const ep_names *labels = &matrix->labels.cells;
+    int64_t lines = grid->calls.count, columns = grid->calls.columns;
     int64_t samples = matrix->listed_samples.count, markers = matrix->listed_markers.count;
-    int by_count = vote(samples == grid->rows || markers == grid->columns,
-                        samples == grid->columns || markers == grid->rows);
-    bool from_labels = matrix->labels.rows > 0 && markers == 0;
-    const int votes[] = {
-        1 << matrix->part->input->matrix_rows,
-        vote(grid->lead[EP_LEAD_FID].count > 0 || matrix->part->sample_path,
-             grid->lead[EP_LEAD_POSITION].count > 0),
-        from_labels ? 0 : by_count,
-        vote(grid->lead[EP_LEAD_SAMPLE].count > 0 || mostly(matrix, down, is_sample_name) ||
-                 mostly(matrix, across, is_marker_name),
-             grid->lead[EP_LEAD_MARKER].count > 0 || mostly(matrix, down, is_marker_name) ||
-                 mostly(matrix, across, is_sample_name)),
-        by_count,
-        vote(false, grid->run_together && down->count == 0),
-    };
-    for (int v = 0; v < EP_COUNT(votes); v++)
-        if (votes[v] == SAMPLE_ROWS || votes[v] == MARKER_ROWS) {
-            *rows = votes[v] == SAMPLE_ROWS ? EP_ROWS_SAMPLES : EP_ROWS_MARKERS;
-            return 0;
-        }
-    return ep_fail(err,
-                   "%s has %s lines of %s genotypes, and nothing tells whether a line is a "
-                   "sample or a marker. Add --matrix-rows samples or --matrix-rows markers",
-                   matrix->part->path, ep_count_text(grid->rows).text,
-                   ep_count_text(grid->columns).text);
+    bool of_samples = lead[EP_LEAD_FID].count + lead[EP_LEAD_SAMPLE].count > 0 ||
+                      matrix->part->sample_path || mostly(down, labels) || mostly(across, NULL) ||
+                      (lines != columns && (samples == lines || markers == columns));
+    bool of_markers = lead[EP_LEAD_MARKER].count + lead[EP_LEAD_POSITION].count > 0 ||
+                      mostly(across, labels) || mostly(down, NULL) ||
+                      (lines != columns && (samples == columns || markers == lines));
+    of_markers |= !of_samples && grid->run_together && down->count == 0; /* EIGENSTRAT */
+    *rows = matrix->part->input->matrix_rows;
+    if (*rows == EP_ROWS_AUTO && of_samples != of_markers)
+        *rows = of_samples ? EP_ROWS_SAMPLES : EP_ROWS_MARKERS;
+    return *rows == EP_ROWS_AUTO &&
+           ep_fail(err,
+                   "%s has %s lines of %s genotypes, and a line may be a sample or a marker. Add "
+                   "--matrix-rows samples or --matrix-rows markers",
+                   matrix->part->path, ep_count_text(lines).text, ep_count_text(columns).text);
+}
+
+/* The first heading without a digit where nine in ten have one, as `smoker` among rs numbers. */
+static const char *odd_heading(const ep_names *headings) {
+    const char *odd = NULL;
+    int64_t count = 0;
+    for (int64_t k = headings->count - 1; k >= 0; k--)
+        if (!strpbrk(headings->at[k], "0123456789") && ++count)
+            odd = headings->at[k];
+    return count <= ep_max(1, headings->count / 10) && headings->count > 2 ? odd : NULL;
+}
+
+/* What PLINK and vcftools export is never in doubt. */
+static int check_coding(const text_matrix *matrix, bool sample_rows, ep_error *err) {
+    const ep_text_grid *grid = &matrix->grid;
+    const char *path = matrix->part->path, *odd = sample_rows ? odd_heading(&grid->headings) : NULL;
+    if (matrix->part->input->coding || matrix->part->sample_path || grid->lead[EP_LEAD_COUNTED].count > 0 ||
+        (grid->lead[EP_LEAD_FID].count > 0 && grid->lead[EP_LEAD_PHENOTYPE].count > 0))
+        return 0;
+    if (!grid->has_low || !grid->has_high)
+        return ep_fail(err,
+                       "%s has no genotype %s 1, so its coding is in doubt. Add --coding 0..2 if "
+                       "the numbers count an allele in diploids, or %s",
+                       path, grid->has_low ? "above" : "below",
+                       grid->has_low ? "--coding 0..1 for haploids and for 0, 0.5 and 1, or --coding "
+                                       "-1..1 for -1, 0 and 1"
+                                     : "--coding 1..2 for haploids, or --coding structure for "
+                                       "STRUCTURE's alleles");
+    return odd && ep_fail(err,
+                          "%s has a column '%.80s' that is not named like its markers. Remove it or "
+                          "head it 'trait'; or, if it is a marker, add --coding 0..2",
+                          path, odd);
 }
 
 static const char *entry(const ep_names *names, int64_t k) {
@@ -185,17 +183,11 @@ static int name_samples(text_matrix *matrix, bool in_rows, ep_samples *samples, 
     const ep_text_grid *grid = &matrix->grid;
     const ep_samples *listed = &matrix->listed_samples;
     const ep_names *own = in_rows ? row_names(grid) : &grid->headings;
-    int64_t count = in_rows ? grid->rows : grid->columns;
+    int64_t count = in_rows ? grid->calls.count : grid->calls.columns;
     bool use_list = matrix->sample_list;
     if (use_list &&
         ep_part_check_count(part, count, listed->count, "samples", matrix->sample_list, err))
         return 1;
-    /* Labels whose IDs are numbers refer to the matrix's own order. */
-    if (!use_list && own->count == 0 && listed->count == count &&
-        !ep_cell_is_number(listed->iid.at[0])) {
-        use_list = true;
-        part->tallies[EP_TALLY_NAMED_BY_LABELS] = count;
-    }
     for (int64_t i = 0; i < count; i++) {
         char number[24];
         snprintf(number, sizeof number, "%lld", (long long)i + 1);
@@ -284,7 +276,7 @@ static int name_markers(text_matrix *matrix, bool in_rows, ep_error *err) {
     return 0;
 }
 
-static int describe(ep_part *part, ep_samples *samples, ep_error *err) {
+int ep_text_matrix_read(ep_part *part, ep_coding coding, ep_samples *samples, ep_error *err) {
     const ep_input *input = part->input;
     EP_CLEANUP(free_matrix)
     text_matrix matrix = {
@@ -298,23 +290,11 @@ static int describe(ep_part *part, ep_samples *samples, ep_error *err) {
         (matrix.marker_list &&
          read_marker_names(matrix.marker_list, &matrix.listed_markers, err)) ||
         read_labels(&matrix, err) ||
-        ep_text_grid_read(grid, part->path, part->sample_path != NULL, part->tallies, err) ||
+        ep_text_grid_read(grid, part->path, coding, part->sample_path != NULL, err) ||
         find_orientation(&matrix, &rows, err))
         return 1;
     bool sample_rows = rows == EP_ROWS_SAMPLES;
     part->variant = sample_rows ? "text matrix, a sample a line" : "text matrix, a marker a line";
-    part->markers = sample_rows ? grid->columns : grid->rows;
-    if (name_samples(&matrix, sample_rows, samples, err) ||
-        name_markers(&matrix, !sample_rows, err))
-        return 1;
-    if (sample_rows)
-        return ep_part_load_rows(part, grid->codes, grid->rows, err);
-    part->loaded = ep_alloc(&part->lasting, grid->rows, ep_record_size(grid->columns));
-    if (!part->loaded)
-        return ep_pool_check(&part->lasting, err);
-    memcpy(part->loaded, grid->codes, grid->rows * ep_record_size(grid->columns));
-    return 0;
+    return check_coding(&matrix, sample_rows, err) || ep_call_rows_load(&grid->calls, rows, part, err) ||
+           name_samples(&matrix, sample_rows, samples, err) || name_markers(&matrix, !sample_rows, err);
 }
-
-const ep_genotype_format ep_text_matrix_format = {"a text matrix", describe, NULL,
-                                                  ep_part_read_loaded, NULL};
