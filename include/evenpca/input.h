@@ -21,7 +21,7 @@ typedef struct {
     ep_matrix_rows matrix_rows;
     const char *coding; /* what the numbers of a text matrix mean, or NULL if they must show it */
     const char *sample_names, *marker_names; /* files that name the lines of a bare text matrix */
-    const char *labels; /* the --groups file; names a bare matrix's samples, if nothing else does */
+    const char *labels, *label_column;       /* --groups and --group-column, or NULL */
     bool keep_filtered; /* use the sites of a VCF or .pvar that failed a FILTER */
 } ep_input;
 

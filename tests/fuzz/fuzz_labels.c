@@ -64,7 +64,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         check_amounts(values, SAMPLES);
     if (!ep_target_read(path, &groups, values, &log, &err))
         check_amounts(values, groups.count);
-    if (ep_sample_list_read(path, &samples, listed, &log, &err))
+    if (ep_choice_read("--keep", path, &samples, &(ep_names){0}, NULL, listed, &log, &err))
         assert(strstr(err.message, path));
     if (ep_reference_read(path, &samples, &groups, group, listed, &log, &err))
         assert(strstr(err.message, path));

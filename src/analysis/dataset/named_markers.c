@@ -40,6 +40,30 @@ static int read_list(const ep_markers *markers, const ep_dataset_settings *setti
     return ep_marker_list_read(text, &labelled, listed, log, err);
 }
 
+static int keep_autosomes(const ep_markers *markers, ep_species species, uint8_t *fate, ep_log *log,
+                          ep_error *err) {
+    EP_SCOPED ep_pool scratch = {0};
+    bool *autosomal = ep_alloc(&scratch, markers->chromosomes.count, sizeof *autosomal);
+    int64_t *dropped = ep_alloc(&scratch, markers->chromosomes.count, sizeof *dropped), left = 0;
+    if (ep_pool_check(&scratch, err))
+        return 1;
+    ep_markers_autosomal(markers, species, autosomal);
+    for (int64_t j = 0; j < markers->count; j++) {
+        if (fate[j] == EP_USED && !autosomal[markers->chromosome[j]]) {
+            fate[j] = EP_NOT_AUTOSOMAL;
+            dropped[markers->chromosome[j]]++;
+        }
+        left += fate[j] == EP_USED;
+    }
+    ep_error why = {0};
+    ep_chromosomes_explain(markers, species, dropped, &why);
+    if (*why.message && left == 0)
+        return ep_fail(err, "no marker is left. %s", why.message);
+    if (*why.message)
+        ep_log_note(log, "%s.", why.message);
+    return 0;
+}
+
 int ep_markers_judge_names(const ep_markers *markers, const ep_dataset_settings *settings,
                            uint8_t *fate, ep_log *log, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
@@ -52,7 +76,6 @@ int ep_markers_judge_names(const ep_markers *markers, const ep_dataset_settings 
                  {settings->exclude, true, EP_EXCLUDED},
                  {settings->exclude_regions, true, EP_IN_EXCLUDED_REGION}};
     bool *listed = ep_alloc(&scratch, markers->count, sizeof *listed);
-    bool *autosomal = ep_alloc(&scratch, markers->chromosomes.count, sizeof *autosomal);
     if (ep_pool_check(&scratch, err))
         return 1;
     for (int i = 0; i < EP_COUNT(lists); i++) {
@@ -64,11 +87,8 @@ int ep_markers_judge_names(const ep_markers *markers, const ep_dataset_settings 
             if (fate[j] == EP_USED && listed[j] == lists[i].drops_listed)
                 fate[j] = lists[i].reason;
     }
-    ep_markers_autosomal(markers, settings->input.species, autosomal);
-    for (int64_t j = 0; j < markers->count; j++)
-        if (fate[j] == EP_USED && !autosomal[markers->chromosome[j]])
-            fate[j] = EP_NOT_AUTOSOMAL;
-    return 0;
+    return !settings->chromosomes &&
+           keep_autosomes(markers, settings->input.species, fate, log, err);
 }
 
 int ep_marker_lists_check(const ep_dataset_settings *settings, ep_error *err) {

@@ -6,9 +6,12 @@
 #include "matrix/source.h"
 
 /* Collective, between ep_source_open and ep_source_grid. Shortens rank 0's `samples` and the
- * source's shape, and counts each fate. A path may be NULL. Fails if no sample is left. */
-EP_CHECKED int ep_samples_select(ep_source *source, ep_samples *samples, const char *keep,
-                                 const char *remove, const ep_comm *comm,
+ * source's shape, and counts each fate. `keep` and `remove` name files and groups, or are NULL.
+ * Fails if no sample is left. */
+EP_CHECKED int ep_samples_choose(ep_source *source, const ep_input *input, ep_samples *samples,
+                                 const char *keep, const char *remove, const ep_comm *comm,
                                  int64_t fates[EP_SAMPLE_FATES], ep_error *err);
+/* The same without a table of groups. */
+#define ep_samples_select(source, ...) ep_samples_choose(source, &(ep_input){0}, __VA_ARGS__)
 
 #endif

@@ -13,7 +13,7 @@ enum { HUMAN_X = 23 };
 
 typedef struct {
     const ep_names *names; /* as the input spells them */
-    bool human;
+    ep_karyotype karyotype;
     bool *wanted; /* by name */
 } choice;
 
@@ -27,22 +27,29 @@ static long place_of(const char *name, bool human) {
 }
 
 static bool choose_name(const choice *list, const char *word) {
-    const char *wanted = ep_chromosome_canonical(word, list->human);
+    const char *wanted = ep_chromosome_canonical(word, list->karyotype.human);
     bool found = false;
-    for (int64_t c = 0; c < list->names->count; c++)
-        if (strcasecmp(ep_chromosome_canonical(list->names->at[c], list->human), wanted) == 0)
+    for (int64_t c = 0; c < list->names->count; c++) {
+        const char *name = list->names->at[c];
+        const char *special = ep_chromosome_special(&list->karyotype, name);
+        if (strcasecmp(ep_chromosome_canonical(name, list->karyotype.human), wanted) == 0 ||
+            (special && strcasecmp(special, wanted) == 0))
             found = list->wanted[c] = true;
+    }
     return found;
 }
 
 /* A contig's name may hold a dash, so a word is a range only if it is no name. */
 static int choose_word(const choice *list, char *word, bool *found, ep_error *err) {
-    *found = choose_name(list, word);
+    if ((*found = strcasecmp(word, "all") == 0))
+        memset(list->wanted, true, (size_t)list->names->count * sizeof *list->wanted);
+    *found |= choose_name(list, word);
     char *dash = strchr(word, '-');
     if (*found || !dash)
         return 0;
     *dash = '\0';
-    long first = place_of(word, list->human), last = place_of(dash + 1, list->human);
+    long first = place_of(word, list->karyotype.human),
+         last = place_of(dash + 1, list->karyotype.human);
     *dash = '-';
     if (first < 0 || last < first)
         return ep_wrong_call(err,
@@ -50,7 +57,7 @@ static int choose_word(const choice *list, char *word, bool *found, ep_error *er
                              "range such as 1-22",
                              word);
     for (int64_t c = 0; c < list->names->count; c++) {
-        long place = place_of(list->names->at[c], list->human);
+        long place = place_of(list->names->at[c], list->karyotype.human);
         if (place >= first && place <= last)
             *found = list->wanted[c] = true;
     }
@@ -60,7 +67,7 @@ static int choose_word(const choice *list, char *word, bool *found, ep_error *er
 int ep_chromosome_list_read(const char *text, const ep_markers *markers, ep_species species,
                             bool *listed, ep_log *log, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
-    choice list = {&markers->chromosomes, ep_markers_human(markers, species),
+    choice list = {&markers->chromosomes, ep_markers_karyotype(markers, species),
                    ep_alloc(&scratch, markers->chromosomes.count, sizeof(bool))};
     char *rest = ep_format(&scratch, "%s", text);
     if (ep_pool_check(&scratch, err))
@@ -86,4 +93,37 @@ int ep_chromosome_list_read(const char *text, const ep_markers *markers, ep_spec
     for (int64_t j = 0; j < markers->count; j++)
         listed[j] = list.wanted[markers->chromosome[j]];
     return 0;
+}
+
+void ep_chromosomes_explain(const ep_markers *markers, ep_species species, const int64_t *dropped,
+                            ep_error *text) {
+    enum { MOST_NAMED = 12 };
+    ep_karyotype karyotype = ep_markers_karyotype(markers, species);
+    int64_t named = 0;
+    const char *first = NULL;
+    bool by_number = false;
+    for (int64_t c = 0; c < markers->chromosomes.count; c++) {
+        const char *name = markers->chromosomes.at[c];
+        const char *special = dropped[c] > 0 ? ep_chromosome_special(&karyotype, name) : NULL;
+        if (!special || named++ >= MOST_NAMED)
+            continue;
+        bool numbered = place_of(name, false) >= 0;
+        ep_error_add(text, "%s%.60s (%s",
+                     first ? ", " : "Markers not on an autosome were dropped: ", name,
+                     strcmp(special, "MT") == 0   ? "the mitochondrion"
+                     : strcmp(special, "Pt") == 0 ? "the plastid"
+                                                  : "a sex chromosome");
+        if (numbered)
+            ep_error_add(text, ", %s %s", special, karyotype.human ? "in humans" : "by ##chrSet");
+        ep_error_add(text, "; %s)", ep_count_text(dropped[c]).text);
+        by_number |= numbered && karyotype.human;
+        first = first ? first : name;
+    }
+    if (named > MOST_NAMED)
+        ep_error_add(text, " and %s more", ep_count_text(named - MOST_NAMED).text);
+    if (by_number)
+        ep_error_add(text, ". If the data are not human, --species other keeps the numbered ones");
+    if (first)
+        ep_error_add(
+            text, ". --chr all keeps every chromosome, and --chr %.60s uses that one alone", first);
 }

@@ -16,10 +16,14 @@ EP_CHECKED int ep_marker_list_read(const char *path, const ep_markers *markers, 
 EP_CHECKED int ep_region_list_read(const char *path, const ep_markers *markers, ep_species species,
                                    bool *listed, ep_log *log, ep_error *err);
 
-/* Marks the markers on the chromosomes of a list such as "1-4,22,X", as for --chr. A name that the
- * input lacks is noted; a list that selects nothing is an error. */
+/* Marks the markers on the chromosomes of a list such as "1-4,22,X" or "all", as for --chr. A name
+ * that the input lacks is noted; a list that selects nothing is an error. */
 EP_CHECKED int ep_chromosome_list_read(const char *text, const ep_markers *markers,
                                        ep_species species, bool *listed, ep_log *log,
                                        ep_error *err);
+/* Adds sentences on the chromosomes that are not autosomes: how many markers each has `dropped`,
+ * why, and how to keep them. Adds nothing if none has. */
+void ep_chromosomes_explain(const ep_markers *markers, ep_species species, const int64_t *dropped,
+                            ep_error *text);
 
 #endif

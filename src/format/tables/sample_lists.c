@@ -151,11 +151,6 @@ int ep_choice_read(const char *option, const char *text, const ep_samples *sampl
     return 0;
 }
 
-int ep_sample_list_read(const char *path, const ep_samples *samples, bool *listed, ep_log *log,
-                        ep_error *err) {
-    return ep_choice_read("the list", path, samples, &(ep_names){0}, NULL, listed, log, err);
-}
-
 int ep_reference_read(const char *text, const ep_samples *samples, const ep_names *groups,
                       const int32_t *group, bool *listed, ep_log *log, ep_error *err) {
     return ep_choice_read("--reference", text, samples, groups, group, listed, log, err);
