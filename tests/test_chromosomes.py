@@ -62,4 +62,5 @@ def test_a_pca_of_x(tmp_path):
     renamed = analyse("pca", write(tmp_path / "b", {7: 155, 1: 249}), "--chr", 7, "-k", 2,
                       out=tmp_path / "p")
     np.testing.assert_allclose(whole.eigenvalues, renamed.eigenvalues)
-    assert "--chr X uses" in refusal("pca", write(tmp_path / "c", {"X": 155}), "--out", tmp_path / "q")
+    only_x = write(tmp_path / "c", {"X": 155})
+    assert "--chr X uses" in refusal("pca", only_x, "--out", tmp_path / "q")

@@ -121,14 +121,16 @@ def test_fractions_are_dosages(tmp_path, read, rows):
     (DOSAGES // 2, "0..1", DOSAGES // 2 * 2), (DOSAGES // 2, "0..2", DOSAGES // 2),
     (DOSAGES // 2 + 1, "1..2", DOSAGES // 2 * 2), (DOSAGES * 2, "0..4", DOSAGES)])
 def test_a_coding_in_doubt_is_asked_for(tmp_path, read, coded, coding, expected):
-    path = write_rows(tmp_path / "m", [["ID", *MARKERS], *([n, *row] for n, row in zip(SAMPLES, coded))])
+    rows = [[name, *row] for name, row in zip(SAMPLES, coded)]
+    path = write_rows(tmp_path / "m", [["ID", *MARKERS], *rows])
     assert f"--coding {coding}" in read.refusal(path)
     assert read(path, coding=coding).holds(expected)
 
 
 @pytest.mark.parametrize("coding", ["012", "2..0", "0..", "structure:0", "structure2"])
 def test_unknown_codings(tmp_path, read, coding):
-    assert "neither a range" in read.refusal(write(tmp_path / "m", DOSAGES), coding=coding, status=2)
+    path = write(tmp_path / "m", DOSAGES)
+    assert "neither a range" in read.refusal(path, coding=coding, status=2)
 
 
 def test_a_trait_is_not_taken_for_a_marker(tmp_path, read):

@@ -126,7 +126,7 @@ def changed(lines, row, column, text):
 
 
 @pytest.mark.parametrize("name, lines, words", [
-    ("a", changed(hapmap(spelled(*"ARGN")), 2, 12, "2"), "line 3: '2' in column 13 is not a HapMap"),
+    ("a", changed(hapmap(spelled(*"ARGN")), 2, 12, "2"), "line 3: '2' in column 13 is not a"),
     ("a", changed(hapmap(spelled(*"ARGN")), 2, 3, "x"), "line 3: the position 'x'"),
     ("a", [row[:8] + row[9:] for row in hapmap(spelled(*"ARGN"))], "column 11 is headed 'S1'"),
     ("a", hapmap(spelled(*"ARGN")) + [["m", "A/G"]], "line 42: expected 27 columns"),

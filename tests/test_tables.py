@@ -86,8 +86,8 @@ def test_both_spellings_of_an_id_are_shown(tmp_path, spelling, cause):
     names = [f"pop_{i}" for i in IDS]
     arguments = group_arguments(tmp_path, lines("pop_{i}\t{g}\n"), ids=map(spelling.format, names))
     message = refusal(*arguments, "--out", tmp_path / "out")
-    assert f"'pop_HG01' on line 1 is not taken for the sample '{spelling.format(names[0])}'" in message
-    assert cause in message
+    theirs = spelling.format(names[0])
+    assert f"'pop_HG01' on line 1 is not taken for the sample '{theirs}': {cause}" in message
 
 
 def test_family_ids_tell_namesakes_apart(tmp_path):
@@ -128,7 +128,7 @@ def test_near_misses_are_named(tmp_path):
     ("HG01 West Africa\nHG02 West Africa\nHG03 West Europe\nHG04 East Asia\n", "several columns"),
     (",".join(IDS) + "\n" + ",".join(GROUPS), "line 1: 6 samples stand side by side"),
     (lines("{i} {g}\n"), "line 2: there are 2 cells, but 3 on line 1. Put quotation marks"),
-    (lines('{i} "{g}" x\n', "Sample ID pop region\n"), "line 2: there are 3 cells, but 4 on line 1"),
+    (lines('{i} "{g}" x\n', "Sample ID pop region\n"), "line 2: there are 3 cells, but 4 on"),
     (lines("{i}\t{g}\n").replace("1\t", "1 "), "line 1: 'HG01 French Basque' is one cell"),
     (lines("{i}\t\t{g}\n", "ID\tpop\n").replace("1\t", "1"), "line 3: there are more cells than"),
     ("HG01\tHG02\tA\nHG02\tHG01\tB\n", "names samples in both column 1 and column 2"),
@@ -293,8 +293,9 @@ def test_published_label_files(tmp_path, data, folder, name, differing):
     """Samples differ from labels.tsv only where a later release has dropped them."""
     ids, expected = read_columns(data / folder / "labels.tsv")
     path = data / folder / name
-    groups, _ = read_groups(tmp_path, path.read_bytes(), *["--group-column", 1] * (folder == "mallard"),
-                            name=path.name, ids=ids, families=[0] * len(ids))
+    options = ["--group-column", 1] if folder == "mallard" else []  # regions, and sites in them
+    groups, _ = read_groups(tmp_path, path.read_bytes(), *options, name=path.name, ids=ids,
+                            families=[0] * len(ids))
     assert [g for g, e in zip(groups, expected) if g != e] == ["NA"] * differing
 
 

@@ -9,6 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const char *samples = fuzz_file(&pool, "samples", "", 0);
     const char *markers = fuzz_file(&pool, "markers", "", 0);
     ep_input input = {.matrix_rows = size % 3,
+                      .coding = size % 4 ? NULL : "-1..4",
                       .sample_names = size % 5 == 0 ? samples : NULL,
                       .marker_names = size % 5 <= 1 ? markers : NULL,
                       .labels = size % 5 == 2 ? samples : NULL};

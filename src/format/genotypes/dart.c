@@ -57,13 +57,17 @@ static bool is_reference_row(const dart *report) {
 static int dosage_of(const dart *report, const char *cell) {
     if (ep_cell_is_missing(cell))
         return EP_DOSAGE_MISSING;
-    double score = !cell[1] && *cell >= '0' && *cell <= '2' ? *cell - '0' : ep_cell_number(cell, '.');
+    double score =
+        !cell[1] && *cell >= '0' && *cell <= '2' ? *cell - '0' : ep_cell_number(cell, '.');
     ep_coding coding = report->coding;
     if (coding.kind == EP_CODING_RANGE && !report->two_rows)
         return score >= coding.low && score <= coding.high
                    ? ep_dosage_byte(2 * (score - coding.low) / (coding.high - coding.low))
                    : -1;
-    return score == 0 ? 0 : score == 1 ? EP_DOSAGE_TWO : score == 2 && !report->two_rows ? EP_DOSAGE_ONE : -1;
+    return score == 0                        ? 0
+           : score == 1                      ? EP_DOSAGE_TWO
+           : score == 2 && !report->two_rows ? EP_DOSAGE_ONE
+                                             : -1;
 }
 
 static uint8_t joined(int reference, int snp) {
@@ -82,7 +86,8 @@ static void weigh_codings(dart *report) {
         ones += calls->next[i] == EP_DOSAGE_TWO;
         twos += calls->next[i] == EP_DOSAGE_ONE;
     }
-    double as_dart = (ones + twos / 2) / fmax(called, 1), as_counts = (twos + ones / 2) / fmax(called, 1);
+    double as_dart = (ones + twos / 2) / fmax(called, 1),
+           as_counts = (twos + ones / 2) / fmax(called, 1);
     report->misfit += fabs(twos - 2 * called * as_dart * (1 - as_dart)) -
                       fabs(ones - 2 * called * as_counts * (1 - as_counts));
 }
@@ -107,8 +112,10 @@ static int read_row(dart *report, ep_error *err) {
     ep_text_file *file = report->file;
     char *const *cell = file->cells.at, clone[sizeof report->clone];
     bool reference = is_reference_row(report), awaited = *report->clone;
-    snprintf(clone, sizeof clone, "'%.*s'", (int)ep_min(60, (int64_t)strcspn(cell[0], "|")), cell[0]);
-    if (reference != (report->two_rows && !awaited) || (awaited && strcmp(clone, report->clone) != 0))
+    snprintf(clone, sizeof clone, "'%.*s'", (int)ep_min(60, (int64_t)strcspn(cell[0], "|")),
+             cell[0]);
+    if (reference != (report->two_rows && !awaited) ||
+        (awaited && strcmp(clone, report->clone) != 0))
         return ep_lines_fail(&file->lines, err,
                              "the rows of clone %s do not pair up. In a two-row DArT report, each "
                              "reference allele's row is followed by its SNP allele's",

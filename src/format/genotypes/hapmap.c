@@ -60,10 +60,11 @@ static int read_marker(ep_part *part, ep_text_file *file, ep_error *err) {
     for (int64_t i = 0; i < file->calls.columns; i++) {
         int base[2];
         if (!parse_call(cell[LEADING_COLUMNS + i], has_deletion, base))
-            return ep_lines_fail(&file->lines, err,
-                                 "'%.40s' in column %lld is not a HapMap call. Write two bases such "
-                                 "as AG, one IUPAC letter, or NN for missing",
-                                 cell[LEADING_COLUMNS + i], (long long)(LEADING_COLUMNS + i + 1));
+            return ep_lines_fail(
+                &file->lines, err,
+                "'%.40s' in column %lld is not a HapMap call. Write two bases such "
+                "as AG, one IUPAC letter, or NN for missing",
+                cell[LEADING_COLUMNS + i], (long long)(LEADING_COLUMNS + i + 1));
         part->tallies[EP_TALLY_HALF_CALLED] += (base[0] == UNKNOWN) != (base[1] == UNKNOWN);
         called[base[0]] = called[base[1]] = true;
         calls[i] = (uint8_t)(base[0] << 4 | base[1]);

@@ -1,7 +1,7 @@
 /* STRUCTURE's input, for diploids and SNPs. A line holds a label, perhaps a population and other
- * columns, and then alleles as whole numbers: both of each locus side by side, or one on each of two
- * lines with the same label. Lines of locus names and of map distances may stand above. A locus's
- * first allele in the file is taken for REF, and every other allele is counted.
+ * columns, and then alleles as whole numbers: both of each locus side by side, or one on each of
+ * two lines with the same label. Lines of locus names and of map distances may stand above. A
+ * locus's first allele in the file is taken for REF, and every other allele is counted.
  *
  * The file does not state its layout, so a first pass finds that, and a second reads the calls. */
 #include "format/genotypes/text_formats.h"
@@ -24,8 +24,8 @@ typedef struct {
     ep_part *part;
     ep_text_file file;
     int64_t columns, leading, loci;
-    int64_t first_line;    /* of the first sample */
-    int64_t lines;         /* per sample */
+    int64_t first_line; /* of the first sample */
+    int64_t lines;      /* per sample */
     ep_names names;
     char separator;
     column_facts facts[MOST_LEADING + 2];
@@ -89,7 +89,8 @@ static int read_top(structure *in, ep_error *err) {
         in->columns = cells->filled;
         failed = next_line(in, err);
     }
-    for (failed = failed || open_at(in, 0, err); !failed && lines->text; failed = next_line(in, err)) {
+    for (failed = failed || open_at(in, 0, err); !failed && lines->text;
+         failed = next_line(in, err)) {
         if (cells->filled == in->columns && value_of(cells->at[in->columns - 1]) != NOT_A_NUMBER)
             break;
         bool names = in->names.count == 0 && 2 * cells->filled + MOST_LEADING >= in->columns;
@@ -99,8 +100,9 @@ static int read_top(structure *in, ep_error *err) {
                 return 1;
     }
     if (failed || !lines->text || in->columns < 2)
-        return failed || ep_fail(err, "%s has no lines of a label and alleles, as STRUCTURE reads them",
-                                 in->part->path);
+        return failed ||
+               ep_fail(err, "%s has no lines of a label and alleles, as STRUCTURE reads them",
+                       in->part->path);
     in->first_line = lines->number;
     in->separator = cells->separator;
     const char *label = ep_format(&in->pool, "%s", cells->at[0]);
@@ -123,18 +125,19 @@ static int read_sample(structure *in, ep_error *err) {
         return 1;
     for (int64_t line = 0; line < in->lines; line++) {
         if (!lines->text || strcmp(cells->at[0], in->label) != 0)
-            return ep_lines_fail(lines, err, "'%.80s' lacks the second line that the first sample has",
-                                 in->label);
+            return ep_lines_fail(
+                lines, err, "'%.80s' lacks the second line that the first sample has", in->label);
         if (ep_cells_check_width(cells, lines, in->columns, err))
             return 1;
         int *values = in->values + line * in->columns;
         for (int64_t c = 1; c < in->columns; c++)
             if ((values[c] = value_of(cells->at[c])) == NOT_A_NUMBER &&
                 c >= (in->leading ? in->leading : MOST_LEADING))
-                return ep_lines_fail(lines, err,
-                                     "'%.40s' in column %lld is not an allele. Write a whole number, "
-                                     "or -9 for missing",
-                                     cells->at[c], (long long)c + 1);
+                return ep_lines_fail(
+                    lines, err,
+                    "'%.40s' in column %lld is not an allele. Write a whole number, "
+                    "or -9 for missing",
+                    cells->at[c], (long long)c + 1);
         if (next_line(in, err))
             return 1;
     }
@@ -215,7 +218,8 @@ static void count_alleles(structure *in) {
     const int *first = in->values + in->leading;
     int64_t step = 3 - in->lines, apart = in->lines == 2 ? in->columns : 1;
     for (int64_t j = 0; j < in->loci; j++) {
-        int pair[2] = {first[j * step], first[j * step + apart]}, *seen = in->alleles[j], copies = 0;
+        int pair[2] = {first[j * step], first[j * step + apart]}, *seen = in->alleles[j],
+            copies = 0;
         int missing = (pair[0] < least) + (pair[1] < least);
         for (int k = 0; k < 2 && !missing; k++) {
             bool other = seen[0] >= 0 && seen[0] != pair[k];

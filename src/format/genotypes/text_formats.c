@@ -56,10 +56,11 @@ static int parse_coding(const char *text, ep_coding *coding, ep_error *err) {
             coding->kind = EP_CODING_RANGE;
     }
     return coding->kind == EP_CODING_NONE &&
-           ep_wrong_call(err,
-                         "--coding: \"%s\" is neither a range such as 0..2, 0..1 or -1..1, nor dart, "
-                         "structure or structure:COLUMNS",
-                         text);
+           ep_wrong_call(
+               err,
+               "--coding: \"%s\" is neither a range such as 0..2, 0..1 or -1..1, nor dart, "
+               "structure or structure:COLUMNS",
+               text);
 }
 
 static bool is_base(const char *cell) {
@@ -70,12 +71,14 @@ static bool is_base(const char *cell) {
 static const char *foreign_format(const ep_cells *cells) {
     char *const *at = cells->at;
     if (cells->filled == 1 && strcasecmp(at[0], "pop") == 0)
-        return "a Genepop file, which is not read. Convert it to VCF or STRUCTURE, as PGDSpider does";
+        return "a Genepop file, which is not read. Convert it to VCF or STRUCTURE, as PGDSpider "
+               "does";
     if (cells->filled > 0 && strncmp(at[0], "genotypename:", strlen("genotypename:")) == 0)
         return "a parameter file of smartpca. Give the file that it names as genotypename, and its "
                "poplistname as --reference";
     if (cells->filled > 3 && is_base(at[1]) && is_base(at[2]) && ep_cell_is_number(at[3]))
-        return "in BIMBAM's format, which does not name its samples. Put a first line above it with "
+        return "in BIMBAM's format, which does not name its samples. Put a first line above it "
+               "with "
                "SNP, ALT, REF and then the samples' IDs";
     for (int64_t c = 3; c <= 4; c++)
         if (cells->filled > c + 4 && (cells->filled - c - 2) % 3 == 0 && is_base(at[c]) &&
@@ -98,7 +101,8 @@ static int name_foreign_format(const char *path, ep_error *err) {
         if (ep_cells_split(&file.cells, lines->text, &ignored))
             break;
         /* Only Genepop and parameter files show what they are below their first line. */
-        const char *what = bytes == 0 || file.cells.filled <= 2 ? foreign_format(&file.cells) : NULL;
+        const char *what =
+            bytes == 0 || file.cells.filled <= 2 ? foreign_format(&file.cells) : NULL;
         if (what)
             return ep_fail(err, "%s seems to be %s", path, what);
     }
@@ -116,7 +120,8 @@ static bool has_structure_ending(const char *path) {
 /* Above a DArT report's header, a * stands over each column that is not a sample's. */
 static int64_t starred_columns(const ep_cells *cells) {
     int64_t starred = 0;
-    for (int64_t c = 0; c < cells->filled && (!*cells->at[c] || strcmp(cells->at[c], "*") == 0); c++)
+    for (int64_t c = 0; c < cells->filled && (!*cells->at[c] || strcmp(cells->at[c], "*") == 0);
+         c++)
         starred = *cells->at[c] ? c + 1 : starred;
     return starred;
 }

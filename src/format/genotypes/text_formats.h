@@ -32,7 +32,8 @@ EP_CHECKED int ep_hapmap_read(ep_part *part, ep_text_file *file, ep_samples *sam
 EP_CHECKED int ep_dart_read(ep_part *part, ep_coding coding, ep_text_file *file, int64_t first,
                             ep_samples *samples, ep_error *err);
 
-/* Takes the header's cells from column `first` on as the samples, and gets ready for their calls. */
+/* Takes the header's cells from column `first` on as the samples, and gets ready for their calls.
+ */
 EP_CHECKED int ep_text_file_samples(ep_text_file *file, int64_t first, ep_samples *samples,
                                     ep_error *err);
 /* Reads a position, or 0 for a missing one. */

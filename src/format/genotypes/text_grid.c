@@ -102,7 +102,8 @@ static bool holds_genotypes(const scanner *scan, int64_t width_above) {
     if (from_pandas || kind_of(cells->at[0]) < EP_LEAD_KINDS)
         return false;
     return 2 * found > cells->filled || ends_in_run_of_digits(cells) ||
-           (width_above > 1 && llabs(cells->count - width_above) <= 1 && found + (cells->filled == 1) > 0);
+           (width_above > 1 && llabs(cells->count - width_above) <= 1 &&
+            found + (cells->filled == 1) > 0);
 }
 
 /* Stops at the first line of genotypes, and splits it. `header` gets the line before it. */
@@ -117,12 +118,14 @@ static int find_first_row(scanner *scan, char **header, ep_error *err) {
         scan->cells.separator = ep_separator_of(lines->text);
         if (ep_pool_check(&scan->pool, err) || ep_cells_split(&scan->cells, lines->text, err))
             return 1;
-        if (scan->cells.filled > 0 && !ep_starts_remark(scan->cells.at[0]) && holds_genotypes(scan, width))
+        if (scan->cells.filled > 0 && !ep_starts_remark(scan->cells.at[0]) &&
+            holds_genotypes(scan, width))
             return 0;
         if (scan->cells.filled > 1) {
             *header = copy;
             width = scan->cells.separator == ' ' && kind_of(scan->cells.at[0]) == EP_LEAD_KINDS
-                        ? 1 : scan->cells.filled;
+                        ? 1
+                        : scan->cells.filled;
         }
     }
     return ep_fail(err,
@@ -175,11 +178,14 @@ static int read_layout(scanner *scan, bool numbered, ep_error *err) {
     if (above && !run_together && ep_cells_split(&header, above, err))
         return 1;
     bool named = run_together ? row->filled == 2 : numbered || !is_genotype(scan, row->at[0]);
-    int64_t shift = header.filled > 0 && *header.at[0] && header.filled != row->filled &&
-                    header.filled == (named && header.count < row->count ? row->count : row->filled) - 1;
-    if (header.filled > 0 && header.filled + shift >= row->filled && header.filled + shift <= row->count)
+    int64_t shift =
+        header.filled > 0 && *header.at[0] && header.filled != row->filled &&
+        header.filled == (named && header.count < row->count ? row->count : row->filled) - 1;
+    if (header.filled > 0 && header.filled + shift >= row->filled &&
+        header.filled + shift <= row->count)
         return read_header(scan, &header, shift, err);
-    if (2 * header.filled > row->filled && (row->separator != ' ' || kind_of(header.at[0]) < EP_LEAD_KINDS))
+    if (2 * header.filled > row->filled &&
+        (row->separator != ' ' || kind_of(header.at[0]) < EP_LEAD_KINDS))
         return ep_lines_fail(&scan->lines, err, "found %s columns, but the header has %s",
                              ep_count_text(row->count).text, ep_count_text(header.filled).text);
     scan->leading = scan->sides = named;
@@ -192,7 +198,8 @@ static int read_calls(scanner *scan, ep_error *err) {
     ep_text_grid *grid = scan->grid;
     const ep_cells *cells = &scan->cells;
     int64_t columns = grid->calls.columns;
-    if (ep_cells_check_width(cells, &scan->lines, scan->sides + (grid->run_together ? 1 : columns), err))
+    if (ep_cells_check_width(cells, &scan->lines, scan->sides + (grid->run_together ? 1 : columns),
+                             err))
         return 1;
     char *const *cell = cells->at + scan->leading;
     if (grid->run_together && (int64_t)strlen(*cell) != columns)

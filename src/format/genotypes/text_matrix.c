@@ -96,7 +96,9 @@ static bool mostly(const ep_names *names, const ep_names *labels) {
     int64_t count = 0;
     for (int64_t k = 0; k < names->count; k++) {
         const char *name = names->at[k];
-        size_t prefix = strncasecmp(name, "rs", 2) == 0 ? 2 : strncasecmp(name, "snp", 3) == 0 ? 3 : 0;
+        size_t prefix = strncasecmp(name, "rs", 2) == 0    ? 2
+                        : strncasecmp(name, "snp", 3) == 0 ? 3
+                                                           : 0;
         count += labels ? !ep_cell_is_number(name) && ep_names_find(labels, name) >= 0
                         : prefix > 0 && name[prefix] && !isalpha((unsigned char)name[prefix]);
     }
@@ -141,7 +143,8 @@ static const char *odd_heading(const ep_names *headings) {
 static int check_coding(const text_matrix *matrix, bool sample_rows, ep_error *err) {
     const ep_text_grid *grid = &matrix->grid;
     const char *path = matrix->part->path, *odd = sample_rows ? odd_heading(&grid->headings) : NULL;
-    if (matrix->part->input->coding || matrix->part->sample_path || grid->lead[EP_LEAD_COUNTED].count > 0 ||
+    if (matrix->part->input->coding || matrix->part->sample_path ||
+        grid->lead[EP_LEAD_COUNTED].count > 0 ||
         (grid->lead[EP_LEAD_FID].count > 0 && grid->lead[EP_LEAD_PHENOTYPE].count > 0))
         return 0;
     if (!grid->has_low || !grid->has_high)
@@ -149,14 +152,16 @@ static int check_coding(const text_matrix *matrix, bool sample_rows, ep_error *e
                        "%s has no genotype %s 1, so its coding is in doubt. Add --coding 0..2 if "
                        "the numbers count an allele in diploids, or %s",
                        path, grid->has_low ? "above" : "below",
-                       grid->has_low ? "--coding 0..1 for haploids and for 0, 0.5 and 1, or --coding "
-                                       "-1..1 for -1, 0 and 1"
-                                     : "--coding 1..2 for haploids, or --coding structure for "
-                                       "STRUCTURE's alleles");
-    return odd && ep_fail(err,
-                          "%s has a column '%.80s' that is not named like its markers. Remove it or "
-                          "head it 'trait'; or, if it is a marker, add --coding 0..2",
-                          path, odd);
+                       grid->has_low
+                           ? "--coding 0..1 for haploids and for 0, 0.5 and 1, or --coding "
+                             "-1..1 for -1, 0 and 1"
+                           : "--coding 1..2 for haploids, or --coding structure for "
+                             "STRUCTURE's alleles");
+    return odd &&
+           ep_fail(err,
+                   "%s has a column '%.80s' that is not named like its markers. Remove it or "
+                   "head it 'trait'; or, if it is a marker, add --coding 0..2",
+                   path, odd);
 }
 
 static const char *entry(const ep_names *names, int64_t k) {
@@ -295,6 +300,8 @@ int ep_text_matrix_read(ep_part *part, ep_coding coding, ep_samples *samples, ep
         return 1;
     bool sample_rows = rows == EP_ROWS_SAMPLES;
     part->variant = sample_rows ? "text matrix, a sample a line" : "text matrix, a marker a line";
-    return check_coding(&matrix, sample_rows, err) || ep_call_rows_load(&grid->calls, rows, part, err) ||
-           name_samples(&matrix, sample_rows, samples, err) || name_markers(&matrix, !sample_rows, err);
+    return check_coding(&matrix, sample_rows, err) ||
+           ep_call_rows_load(&grid->calls, rows, part, err) ||
+           name_samples(&matrix, sample_rows, samples, err) ||
+           name_markers(&matrix, !sample_rows, err);
 }
