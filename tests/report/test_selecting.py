@@ -46,6 +46,7 @@ def test_a_search_gives_coordinates_errors_and_reasons(browser, runs):
     ("east", [f"S{i}" for i in range(95, 107)], ""),
     ("S5 S5 S7 S7", ["S5", "S7"], ""),
     ("S9; nobody, Sámi 'east' S2", ["S9", *(f"S{i}" for i in range(95, 107)), "S2"], "nobody"),
+    ("S2, east", ["S2", *(f"S{i}" for i in range(95, 107))], ""),
     ("S1000", [], "S1000"),
 ])
 def test_what_a_search_finds(browser, runs, text, found, unmatched):

@@ -1,16 +1,18 @@
 // The run's results, as the program wrote them into the page.
-import { range } from "./numbers.js";
+import { clamp, range } from "./numbers.js";
 import { GREY, symbolOf } from "./symbols.js";
 
 const NO_VALUE = 0xffff;
 
-// A column is 16-bit codes, low byte first, in base 64.
+// A column is 16-bit codes, low byte first, in base 64. Its values are good to `decimals` places.
 function unpack({ low, step, codes }) {
     const bytes = atob(codes);
-    return Float64Array.from(range(bytes.length / 2), i => {
+    const column = Float64Array.from(range(bytes.length / 2), i => {
         const code = bytes.charCodeAt(2 * i) + 256 * bytes.charCodeAt(2 * i + 1);
         return code === NO_VALUE ? NaN : low + code * step;
     });
+    const unit = 3 * step || Math.abs(low) / 1e4 || 1;
+    return Object.assign(column, { decimals: clamp(Math.floor(-Math.log10(unit)), 0, 20) });
 }
 
 // XML, and so a saved figure, cannot hold control characters.

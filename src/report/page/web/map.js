@@ -7,7 +7,7 @@ import { INK, SOFT_INK, add, html } from "./dom.js";
 import { groupLabel, placeLabels } from "./labels.js";
 import { stroke } from "./legend.js";
 import { byClass, drawIntervals, drawSamples } from "./marks.js";
-import { counted, figures, known, percent, quantile, some } from "./numbers.js";
+import { counted, figures, known, percent, quantile, range, some, valueOf } from "./numbers.js";
 import { holds } from "./plot.js";
 import { errorHead, hasRoles, notesOf, roleText, samplesTable } from "./samples.js";
 import { SPREAD_AXIS, scatter, viewOption } from "./scatter.js";
@@ -41,7 +41,7 @@ const halfInterval = (map, a, sample) =>
     map.error && map.error[a] && Z_95 * map.error[a][sample] || 0;
 
 export function sampleLines(map, axes, sample) {
-    const coordinate = a => `${map.axes[a].name} ${figures(map.position[a][sample])}` +
+    const coordinate = a => `${map.axes[a].name} ${valueOf(map.position[a], sample)}` +
         (halfInterval(map, a, sample) ? ` ± ${figures(halfInterval(map, a, sample), 2)}` : "");
     return [
         nameOf(sample),
@@ -101,6 +101,10 @@ function drawCentres(drawing, plot, anchors) {
     }
 }
 
+// Points on a sample's interval, for labels to keep off.
+const alongInterval = ({ x, y, dx, dy }) => range(101).map(i => i / 50 - 1)
+    .flatMap(share => [{ x: x + share * dx, y }, { x, y: y + share * dy }]);
+
 function drawMap(drawing, plot, view, map, items) {
     const points = pointsOf(plot, map, view, items), { classOf } = colouring();
     const selected = points.filter(point => point.selected);
@@ -125,7 +129,7 @@ function drawMap(drawing, plot, view, map, items) {
         ...anchors.filter(({ group }) => view.labels && !marked.some(m => m.text === group.name))
             .sort((a, b) => ofSelection.has(b.group) - ofSelection.has(a.group))
             .map(anchor => groupLabel(anchor.group, anchor, colouring() !== byGroup)),
-    ], points);
+    ], points.concat(named.flatMap(alongInterval).filter(({ x, y }) => holds(plot.box, x, y))));
 }
 
 function mapOptions(maps, view) {

@@ -34,6 +34,10 @@ export function figures(value, digits = 3) {
     return minus(Math.abs(value) >= 10 ** digits ? counted(value) : value.toPrecision(digits));
 }
 
+// A value of a column of the page's data, with no more digits than the page holds.
+export const valueOf = (column, row) =>
+    known(column[row]) ? minus(column[row].toFixed(column.decimals)) : "–";
+
 // Without `decimals`, it has at least two significant digits.
 export function percent(share, decimals) {
     if (!known(share))

@@ -1,7 +1,7 @@
 // What the page can tell about a sample, as the columns of a table.
 import { missingOf, reasonText } from "./colouring.js";
 import { data, everyone, groupNameOf, nameOf, reasonOf, roleOf } from "./data.js";
-import { figures, known, percent } from "./numbers.js";
+import { figures, known, percent, valueOf } from "./numbers.js";
 import { chosen, follow } from "./state.js";
 import { table } from "./table.js";
 
@@ -30,8 +30,8 @@ export const errorHead = axis => `SE of ${axis.name}`;
 // On the chosen axes, with the signs of the run's tables.
 function coordinateColumns({ title, axes, position, error }) {
     return [...new Set(chosen.axes)].filter(a => a < axes.length).flatMap(a => [
-        numberColumn(title ? `${axes[a].name}, ${title.toLowerCase()}` : axes[a].name,
-            sample => position[a][sample]),
+        { ...numberColumn(title ? `${axes[a].name}, ${title.toLowerCase()}` : axes[a].name,
+            sample => position[a][sample]), cell: sample => valueOf(position[a], sample) },
         error && numberColumn(errorHead(axes[a]), sample => error[a][sample],
             value => value === 0 ? "0" : figures(value, 2)),
     ]);

@@ -1,5 +1,5 @@
 // Finds samples by their names or their groups' names.
-import { everyone, fidOf, groupNameOf, iidOf, nameOf } from "./data.js";
+import { everyone, fidOf, groupNameOf, iidOf, nameOf, namedGroups } from "./data.js";
 
 // The most words in one name of a list.
 const MOST_WORDS = 6;
@@ -28,10 +28,14 @@ function wholeName(name) {
     return exact.get(name) || loose.get(folded(name));
 }
 
-function partOfName(text) {
+function partOfName(text, ...kinds) {
     const part = text.toLowerCase();
-    return everyone.filter(sample =>
-        [nameOf(sample), groupNameOf(sample)].some(name => name.toLowerCase().includes(part)));
+    return everyone.filter(sample => kinds.some(kind => kind(sample).toLowerCase().includes(part)));
+}
+
+function partOfGroup(text) {
+    const named = namedGroups.some(({ name }) => name.toLowerCase().includes(text.toLowerCase()));
+    return named && partOfName(text, groupNameOf);
 }
 
 // Takes the longest name at each place, so that "FID IID" pairs and groups of several words work.
@@ -42,7 +46,7 @@ function listed(words) {
         length = Math.min(MOST_WORDS, words.length - at);
         while (length > 1 && !wholeName(name(length)))
             length--;
-        const samples = wholeName(name(length));
+        const samples = wholeName(name(length)) || partOfGroup(words[at]);
         if (samples)
             found.push(samples);
         else
@@ -51,11 +55,12 @@ function listed(words) {
     return { samples: found.flat(), unmatched };
 }
 
-// The text is a whole name, or else part of names, or else a list of whole names.
+// The text is a whole name, or else part of names, or else a list. In a list, part of an ID
+// would bring in samples that were not meant, so only groups may be named in part.
 export function search(text) {
     if (wordsOf(text).length === 0)
         return { samples: [], unmatched: [] };
-    const samples = wholeName(text) || partOfName(text);
+    const samples = wholeName(text) || partOfName(text, nameOf, groupNameOf);
     return samples.length > 0 ? { samples, unmatched: [] }
         : text.split(/[,;]/).map(wordsOf).map(listed).reduce((all, part) => ({
             samples: all.samples.concat(part.samples),
