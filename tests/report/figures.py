@@ -7,9 +7,9 @@ import pytest
 
 NAMES = {"G1": "<script>", "G2": "</script><!--<b>&amp;", "G3": "Sámi 'east'", "G4": "few"}
 ODD_SAMPLE = "<img/src=x/onerror=alert(1)>"
-FIT_FIGURES = ["map", "variance", "loadings", "mixture"]
-FIGURES = {"pca": FIT_FIGURES, "project": FIT_FIGURES,
-           "sensitivity": ["map", "angles", "centres", "mixture"],
+FIGURES = {"pca": ["map", "cleaning", "variance", "loadings", "mixture"],
+           "project": ["map", "variance", "loadings", "mixture"],
+           "sensitivity": ["map", "angles", "centres", "mixture", "cleaning"],
            "rescale": ["map", "curve", "distances"], "ancestry": ["shares", "samples", "map"]}
 
 in_both = pytest.mark.parametrize("browser", ["chromium", "firefox"], indirect=True)
@@ -23,8 +23,8 @@ def same_points(panel, part, expected):
     assert near.any(axis=0).all() and near.any(axis=1).all()
 
 
-def same_map(panel, table, axes=(0, 1), signs=(1, 1), rows=True):
-    groups, position = np.array(table["group"]), table.axes()[:, list(axes)] * signs
+def same_map(panel, table, axes=(0, 1), rows=True):
+    groups, position = np.array(table["group"]), table.axes()[:, list(axes)]
     rows = rows & np.isfinite(position[:, 0])
     marks = panel.by_group("marks")
     assert set(marks) == set(groups[rows])

@@ -95,6 +95,34 @@ def test_variance_loadings_and_shares_agree_with_the_tables(browser, runs):
                       for g, size in [("G1", 70), ("G2", 25), ("G3", 12)]}
 
 
+def test_the_path_from_the_input_agrees_with_the_record(browser, runs):
+    counts = runs.pca.record["counts"]
+    samples, markers = browser.open(runs.pca.path("html")).drawing("cleaning").parts("path")
+    for path, first, steps, last in [(samples, "input_samples", "set_aside", "members"),
+                                     (markers, "markers", "markers_dropped", "markers_used")]:
+        told = [shown_number(step.texts()[1].replace(",", "")) for step in path.parts("step")]
+        assert told == [counts[first], *(-n for n in counts[steps].values() if n), counts[last]]
+    browser.click("cleaning", (20, number(samples.parts("step")[1].tags("rect")[0], "y") + 5))
+    assert browser.columns("selection")["Sample"] == ["S107", "S108", "S109"]
+
+
+def test_each_axis_against_the_missing_rate(browser, tmp_path):
+    dosages, _ = drifted_groups(3, [40, 40], 1200, 0.1)
+    rates = np.linspace(0, 0.3, 80)[:, None]
+    dosages[np.random.default_rng(3).random(dosages.shape) < rates] = np.nan
+    outputs = analyse("pca", write_bed(tmp_path / "in", dosages), "-k", 5, out=tmp_path / "out")
+    table = outputs.table("map")
+    missing = 1 - table.numbers("called") / outputs.record["counts"]["markers_used"]
+    panels = browser.open(outputs.path("html")).drawing("missing").parts("panel")
+    browser.choose("missing", "axes", "PC5")
+    panels += browser.drawing("missing").parts("panel")
+    for panel, position in zip(panels, table.axes().T, strict=True):
+        same_points(panel, panel.parts("marks")[0], np.column_stack([missing, position]))
+    told = [shown_number(r) for r in browser.columns("axes")["Correlation with missing rate"]]
+    assert told == pytest.approx(np.corrcoef(missing, table.axes().T)[0, 1:], abs=0.0051)
+    assert clashes(browser) == []
+
+
 def test_a_saved_legend_lists_what_is_drawn_under_a_heading(browser, runs):
     cluster = map_panel(browser.open(runs.pca.path("html"))).by_group("marks")[NAMES["G2"]].starts()
     browser.drag("map", cluster.min(axis=0) - 4, cluster.max(axis=0) + 4)
@@ -169,8 +197,11 @@ def test_sensitivity_agrees_with_its_tables(browser, runs):
     sampled, target, balanced = browser.open(outputs.path("html")).drawing("map").parts("panel")
     first, second = outputs.table("sampled.map"), outputs.table("target.map")
     signs = np.sign([np.corrcoef(first.axes()[:, a], second.axes()[:, a])[0, 1] for a in (0, 1)])
+    assert [np.sign(target.scale(side)[1] * sampled.scale(side)[1]) for side in "xy"] == [*signs]
+    assert ["reversed" in target.parts(f"{side}-label")[0].element.text for side in "xy"] == [
+        *(signs < 0)]
     same_map(sampled, first)
-    same_map(target, second, signs=signs)
+    same_map(target, second)
     drawn = np.array(draws["group"])[draws.numbers("replicate") == 1]
     for name, part in balanced.by_group("marks").items():
         assert len(part.starts()) == (drawn == name).sum() == 12
@@ -199,7 +230,7 @@ def test_sensitivity_agrees_with_its_tables(browser, runs):
     centres = np.column_stack([
         spread.numbers("target")[(spread.numbers("PC") == a) & (spread.numbers("members") > 0)]
         for a in (1, 2)])
-    same_points(panel, panel.parts("centres")[0], centres * signs)
+    same_points(panel, panel.parts("centres")[0], centres)
     assert len(panel.parts("clouds")[0].starts()) == 3 * 20
 
 

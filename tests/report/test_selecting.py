@@ -143,6 +143,8 @@ def test_a_warning_names_and_shows_all_of_its_samples(browser, tmp_path):
     twins, (axis,) = {f"S{i}" for i in range(1, 15)}, finding["axes"]
     names = browser.open(outputs.path("html")).find("#diagnoses").get_property("textContent")
     assert set(re.findall(r"S\d+", names)) == twins and "more" not in names
+    headline = browser.find("#finding p").text
+    assert f"PC{axis} may not be about populations" in headline and headline.count(f"PC{axis}") == 1
     browser.control("diagnoses", "show").click()
     assert set(selected(browser)) == twins and f"about PC{axis}" in browser.status()
     assert all(f"PC{axis}" in note for note in browser.columns("selection")["Notes"])

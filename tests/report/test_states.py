@@ -4,7 +4,8 @@ import shutil
 import numpy as np
 import pytest
 
-from figures import FIGURES, NAMES, clashes, map_panel, page_data, write_map
+from figures import (FIGURES, NAMES, clashes, in_both, map_panel, page_data, place_of, same_map,
+                     same_points, write_map)
 from harness import analyse, drifted_groups, read_columns, write_bed, write_rows
 
 
@@ -17,10 +18,14 @@ def test_a_diagnosed_region_is_told_and_marked(browser, tmp_path):
     finding, = outputs.record["findings"]
     assert finding["text"] in browser.open(outputs.path("html")).find("#diagnoses").text
     assert browser.figures() == ["map", "variance", "loadings"]
+    assert browser.find("#finding").text.startswith("PC1 may not be about populations")
+    assert "one region" in map_panel(browser).parts("x-label")[0].element.text
+    browser.control("diagnoses", "show-loadings").click()
     first, second = browser.drawing("loadings").parts("panel")
     assert (len(first.parts("largest")), len(second.parts("largest"))) == (2, 1)
 
 
+@in_both
 def test_one_axis_is_enough(browser, runs, tmp_path):
     one = [*runs.given[:-1], 1]
     pca = analyse("pca", *one, out=tmp_path / "pca")
@@ -28,6 +33,9 @@ def test_one_axis_is_enough(browser, runs, tmp_path):
     across = np.concatenate([part.starts()[:, 0] for part in panel.parts("marks")])
     assert np.sort(panel.scale("x")(across)) == pytest.approx(
         np.sort(pca.table("map").numbers("PC1")), abs=1e-3)
+    browser.search("S107")
+    browser.control("map", "to-selection").click()
+    assert "PC2" not in browser.columns("selection") and map_panel(browser).parts("found")
     for command, *given in [("sensitivity", *one, "--replicates", 1),
                             ("rescale", pca.path("map.tsv"), "--axes", 1),
                             ("ancestry", pca.path("map.tsv"), "--axes", 1, "--sources",
@@ -36,12 +44,55 @@ def test_one_axis_is_enough(browser, runs, tmp_path):
         assert browser.figures() == FIGURES[command] and clashes(browser) == []
 
 
+def test_no_groups(browser, runs, tmp_path):
+    outputs = analyse("pca", runs.given[0], "-k", 2, out=tmp_path / "out")
+    panel = map_panel(browser.open(outputs.path("html")))
+    assert list(panel.by_group("marks")) == ["All samples"] and "mixture" not in browser.figures()
+    browser.click("map", place_of(panel, outputs.table("map").axes()[108]))
+    told = browser.columns("selection")
+    assert told["Sample"] == ["S108"] and "Group" not in told and clashes(browser) == []
+
+
+def test_a_rotated_axis(browser, tmp_path):
+    dosages, labels = drifted_groups(1, [150, 150, 20, 20], 3000, [0.02, 0.02, 0.08, 0.15])
+    write_bed(tmp_path / "in", dosages, labels)
+    outputs = analyse("sensitivity", tmp_path / "in.bed", "--groups", tmp_path / "in.groups.tsv",
+                      "-k", 3, "--replicates", 2, out=tmp_path / "out")
+    verdicts = outputs.table("stability")["verdict"]
+    a = verdicts.index("rotated")
+    told = browser.open(outputs.path("html")).columns("verdicts")
+    assert told["Verdict"] == verdicts and browser.find_all("#verdicts .rotated")
+    assert "on the sampling" in browser.find("#finding p").text
+    browser.choose("map", "x", f"PC{a + 1}")
+    browser.choose("map", "y", f"PC{(a + 1) % 3 + 1}")
+    for panel, view in zip(browser.drawing("map").parts("panel"), ["sampled", "target"]):
+        same_map(panel, outputs.table(f"{view}.map"), (a, (a + 1) % 3))
+    assert browser.drawing("centres").parts("x-label")[0].element.text.startswith(f"PC{a + 1}")
+
+
+def test_unassigned_samples(browser, tmp_path):
+    groups = ["A"] * 40 + ["B"] * 40 + ["new"] * 4
+    position = np.random.default_rng(4).normal(0, 0.01, (84, 2))
+    position[40:80, 0] += 0.5
+    position[81:, 1] += 0.4
+    table = write_map(tmp_path / "in.tsv", [f"S{i}" for i in range(84)], groups, position)
+    outputs = analyse("assign", table, "--sources", "A,B", "--axes", "1-2", out=tmp_path / "out")
+    assert outputs.table("assigned")["assigned"][80:] == ["A", "NA", "NA", "NA"]
+    panel = map_panel(browser.open(outputs.path("html")))
+    same_points(panel, panel.by_group("marks")["Unassigned"], position[81:].round(3))
+    assert browser.columns("unassigned")["Sample"] == ["S81", "S82", "S83"]
+    browser.search("new")
+    told = browser.columns("selection")
+    assert told["Assigned"] == ["A"] + ["Unassigned"] * 3 and told["Probability"][0] == "100.0%"
+    assert clashes(browser) == []
+
+
 def test_weights_without_groups_and_a_batch_that_cannot_be_placed(browser, runs, tmp_path):
     ids = runs.pca.table("map")["IID"]
     weights = write_rows(tmp_path / "weights.tsv", [(s, 1 + i // 70) for i, s in enumerate(ids)])
     outputs = analyse("sensitivity", runs.given[0], "--weights", weights, "--per-group", 30,
                       "--replicates", 3, "-k", 2, out=tmp_path / "s")
-    assert browser.open(outputs.path("html")).figures() == ["map", "angles"]
+    assert browser.open(outputs.path("html")).figures() == ["map", "angles", "cleaning"]
 
     dosages = np.full((2, 1200), np.nan)
     dosages[:, 0] = 1
@@ -73,6 +124,10 @@ def test_500_000_samples_are_thinned_but_for_small_groups_and_outliers(browser, 
     footnote = drawing.parts("footnote")[0].element.text
     assert f"{len(kept):,} of 500,000 samples are drawn" in footnote
     assert drawing.parts("legend")[0].tags("tspan")[0].text == "(400,000)"
+    gone = next(name for name in names if name not in kept)
+    assert browser.search(f"S300000 {gone}") == (
+        f"1 sample. Not found: {gone}. This page holds only {len(kept):,} of the 500,000 samples.")
+    assert not browser.find_all("#selection [name=list]")
     plain = drawing.parts("panel")[0]
     assert np.abs(plain.values(plain.by_group("marks")["big"]) - 0.5).max(axis=1).min() < 1e-3
 

@@ -83,6 +83,9 @@ def test_a_diagnosis_folds_its_names_and_stands_apart_from_notes(tmp_path):
     remove = write_rows(tmp_path / "remove.txt", [("S9",), ("nobody",)])
     outputs = analyse("pca", tmp_path / "in.bed", "-k", 3, "--remove", remove, out=tmp_path / "o")
     found, = outputs.record["findings"]
+    assert found["axes"] == [2] and outputs.table("variance")["above_noise"][0] == "yes"
+    assert finding(outputs).strip().startswith("PC1 stands above the noise. It holds")
+    assert "projected" not in methods(outputs)
     shown = words(outputs, '<ul id="diagnoses">', "</summary>")
     assert shown.strip() == f"{found['text'].split(': ')[0]}. {found['remedy']}"
     whole = words(outputs, '<ul id="diagnoses">', "</ul>")

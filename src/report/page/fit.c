@@ -1,6 +1,8 @@
 #include "report/page/fit.h"
 
 #include "base/sizes.h"
+#include "report/page/cleaning.h"
+#include "report/page/warnings.h"
 
 #include <math.h>
 
@@ -16,10 +18,12 @@ json_t *ep_page_map(const ep_points *plotted, int map, const char *title, ep_spe
         json_t *axis = ep_page_axis(a + 1, proportion);
         if (a < spectrum.count && !spectrum.axis[a].above_noise)
             json_object_set_new(axis, "noise", json_true());
+        if (sign && sign[a] < 0)
+            json_object_set_new(axis, "reversed", json_true());
         json_array_append_new(axes, axis);
     }
     return json_pack("{ss* so so}", "title", title, "axes", axes, "position",
-                     ep_points_positions(plotted, map, sign));
+                     ep_points_positions(plotted, map));
 }
 
 void ep_page_axes(ep_page *page, const ep_points *plotted, ep_spectrum spectrum) {
@@ -57,6 +61,7 @@ int ep_points_of_cohort(ep_points *plotted, ep_page *page, const ep_cleaning *cl
     for (int64_t g = 0, number; g < cleaning->dataset->group_count; g++)
         if (ep_names_intern(groups, cleaning->dataset->groups.at[g], &number, err))
             return 1;
+    ep_page_cleaning(page, cleaning, map);
     return ep_points_add_map(plotted, page, map, cleaning->selection.marker_count, groups, err);
 }
 
@@ -64,26 +69,39 @@ static void say_percent(FILE *out, double share) {
     fprintf(out, share < 0.01 ? "%#.2g%%" : "%.1f%%", 100 * share);
 }
 
+void ep_say_blamed(FILE *out, ep_page *page, ep_spectrum spectrum) {
+    bool *blamed = ep_alloc(&page->pool, spectrum.count, sizeof *blamed);
+    for (int64_t a = 0; blamed && a < spectrum.count; a++)
+        blamed[a] = spectrum.axis[a].above_noise && ep_is_blamed(page, a);
+    int64_t count = blamed ? ep_say_axes(out, blamed, spectrum.count) : 0;
+    if (count > 0)
+        fprintf(out, " may not be about populations: see the warning%s below. ",
+                json_array_size(json_object_get(page->record, "findings")) > 1 ? "s" : "");
+}
+
 void ep_say_spectrum(FILE *out, ep_page *page, ep_spectrum spectrum) {
-    bool *above = ep_alloc(&page->pool, spectrum.count, sizeof *above), any = false;
+    bool *sound = ep_alloc(&page->pool, spectrum.count, sizeof *sound), any = false;
     double sum = 0, between = 0;
-    for (int64_t a = 0; above && a < spectrum.count; a++) {
+    for (int64_t a = 0; sound && a < spectrum.count; a++) {
         const ep_axis *axis = &spectrum.axis[a];
-        any |= above[a] = axis->above_noise;
-        sum += above[a] ? axis->eigenvalue : 0;
-        between += above[a] ? axis->eigenvalue * axis->between_share : 0;
+        any |= axis->above_noise;
+        sound[a] = axis->above_noise && !ep_is_blamed(page, a);
+        sum += sound[a] ? axis->eigenvalue : 0;
+        between += sound[a] ? axis->eigenvalue * axis->between_share : 0;
     }
-    if (!any) {
-        fputs("No axis stands above the noise, so the map shows no structure that can be relied "
-              "on. PC1 holds ",
-              out);
+    if (sum == 0) {
+        ep_say_blamed(out, page, spectrum);
+        fprintf(out,
+                "No %saxis stands above the noise, so the map shows no structure that can be "
+                "relied on. PC1 holds ",
+                any ? "other " : "");
         say_percent(out, spectrum.axis[0].eigenvalue / spectrum.trace);
         fputs(" of the variance. ", out);
         return;
     }
-    int64_t count = ep_say_axes(out, above, spectrum.count);
+    int64_t count = ep_say_axes(out, sound, spectrum.count);
     fprintf(out, " stand%s above the noise%s. %s ", count == 1 ? "s" : "",
-            above[spectrum.count - 1] ? ", and further axes may too" : "",
+            spectrum.axis[spectrum.count - 1].above_noise ? ", and further axes may too" : "",
             count == 1 ? "It holds" : "Together they hold");
     say_percent(out, sum / spectrum.trace);
     fputs(" of the variance", out);
@@ -91,6 +109,7 @@ void ep_say_spectrum(FILE *out, ep_page *page, ep_spectrum spectrum) {
         fprintf(out, ", and %.*f%% of that lies between the groups", between / sum > 0.99 ? 1 : 0,
                 100 * between / sum);
     fputs(". ", out);
+    ep_say_blamed(out, page, spectrum);
 }
 
 void ep_say_scaling(FILE *out, ep_scale scale) {

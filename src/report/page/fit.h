@@ -14,16 +14,18 @@ typedef struct {
 
 ep_spectrum ep_spectrum_of(const ep_fit *fit);
 
-/* One of the plot points' maps. The title and the signs may be NULL. */
+/* One of the points' maps. An axis whose sign is negative is drawn from high to low. The title and
+ * the signs may be NULL. */
 json_t *ep_page_map(const ep_points *plotted, int map, const char *title, ep_spectrum spectrum,
                     const double *sign);
-/* Sets the page's "variance", and its "maps" to the plot points' only one. */
+/* Sets the page's "variance", and its "maps" to the points' only one. */
 void ep_page_axes(ep_page *page, const ep_points *plotted, ep_spectrum spectrum);
 /* Sets the page's "mixture" from the members and shares of the first `groups` names. */
 void ep_page_mixture(ep_page *page, const ep_points *plotted, int64_t groups,
                      const int64_t *members, const double *share, int64_t all_members,
                      bool weighted);
-/* Starts `groups` with the cohort's, so that they keep their numbers, and adds the map. */
+/* Starts `groups` with the cohort's, so that they keep their numbers, and adds the map. Sets the
+ * page's "cleaning". */
 EP_CHECKED int ep_points_of_cohort(ep_points *plotted, ep_page *page, const ep_cleaning *cleaning,
                                    const ep_map *map, ep_names *groups, ep_error *err);
 
@@ -33,6 +35,8 @@ int64_t ep_count_role(const ep_map *map, ep_role role);
 void ep_say_members(FILE *out, const ep_cleaning *cleaning);
 /* Sentences. Each ends with a space. */
 void ep_say_spectrum(FILE *out, ep_page *page, ep_spectrum spectrum);
+/* Names the axes above noise that a warning is about, if there are any. */
+void ep_say_blamed(FILE *out, ep_page *page, ep_spectrum spectrum);
 void ep_say_scaling(FILE *out, ep_scale scale);
 void ep_say_counts(FILE *out, const ep_cleaning *cleaning, const ep_map *map);
 

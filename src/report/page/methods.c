@@ -103,10 +103,11 @@ void ep_say_map_methods(FILE *out, const ep_map *map, int64_t removed) {
     int64_t unplaced = ep_count_role(map, EP_ROLE_UNPLACED) - removed;
     fputs("For plotting, each sample was fitted to ", out);
     ep_say_count(out, map->axes, "component");
-    fputs(" by least squares over its called markers. Samples that had built the components were "
-          "corrected for their own contribution, to be comparable with projected ones, and all "
-          "coordinates were divided by the largest distance of such a sample from the mean. ",
-          out);
+    fprintf(out,
+            " by least squares over its called markers. Samples that had built the components were "
+            "corrected for their own contribution%s, and all "
+            "coordinates were divided by the largest distance of such a sample from the mean. ",
+            ep_count_role(map, EP_ROLE_PLACED) > 0 ? ", to be comparable with projected ones" : "");
     if (unplaced > 0)
         fprintf(out,
                 "Samples were not plotted (n = %s) if their calls were too few to bring the "

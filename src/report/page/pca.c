@@ -4,6 +4,7 @@
 #include "report/page/loadings.h"
 #include "report/page/methods.h"
 #include "report/page/pages.h"
+#include "report/page/warnings.h"
 
 enum { AXES_IN_WORDS = 2 };
 
@@ -27,11 +28,14 @@ static void find_ends(const ep_cleaning *cleaning, const ep_map *map, int64_t a,
 }
 
 /* Only an axis that lies mostly between the groups is described by them. */
-static void say_ends(FILE *out, const ep_cleaning *cleaning, const ep_fit *fit, const ep_map *map) {
+static void say_ends(ep_page *page, const ep_cleaning *cleaning, const ep_fit *fit,
+                     const ep_map *map) {
+    FILE *out = page->finding.stream;
     bool any = false;
     for (int64_t a = 0, ends[2]; a < ep_min(fit->axes, AXES_IN_WORDS); a++) {
         find_ends(cleaning, map, a, ends);
-        if (ends[0] == ends[1] || !fit->axis[a].above_noise || fit->axis[a].between_share < 0.5)
+        if (ends[0] == ends[1] || !fit->axis[a].above_noise || fit->axis[a].between_share < 0.5 ||
+            ep_is_blamed(page, a))
             continue;
         fprintf(out, "%sPC%d%s from %s to %s", any ? ", and " : "", (int)a + 1, any ? "" : " runs",
                 cleaning->dataset->groups.at[ends[0]], cleaning->dataset->groups.at[ends[1]]);
@@ -44,7 +48,7 @@ static void say_pca(ep_page *page, const ep_cleaning *cleaning, const ep_fit *fi
                     const ep_map *map) {
     FILE *out = page->finding.stream;
     ep_say_spectrum(out, page, ep_spectrum_of(fit));
-    say_ends(out, cleaning, fit, map);
+    say_ends(page, cleaning, fit, map);
     fputs("\nThe mixture is ", out);
     ep_summarise_target(out, cleaning);
     fputs(". ", out);

@@ -210,26 +210,26 @@ int ep_points_publish(ep_points *plotted, ep_page *page, const ep_names *groups,
 }
 
 /* A `map` of -1 stands for the details. */
-static json_t *columns_of(const ep_points *plotted, int map, int64_t width, const double *sign) {
+static json_t *columns_of(const ep_points *plotted, int map, int64_t width) {
     EP_SCOPED ep_pool scratch = {0};
     double *values = ep_alloc(&scratch, plotted->count, sizeof *values);
     json_t *columns = values ? json_array() : NULL;
     for (int64_t a = 0; columns && a < width; a++) {
         for (int64_t i = 0; i < plotted->count; i++) {
             const double *row = map < 0 ? plotted->dot[i].detail : plotted->dot[i].position[map];
-            values[i] = row ? row[a] * (sign ? sign[a] : 1) : NAN;
+            values[i] = row ? row[a] : NAN;
         }
         json_array_append_new(columns, ep_page_column(values, plotted->count));
     }
     return columns;
 }
 
-json_t *ep_points_positions(const ep_points *plotted, int map, const double *sign) {
-    return columns_of(plotted, map, plotted->axes, sign);
+json_t *ep_points_positions(const ep_points *plotted, int map) {
+    return columns_of(plotted, map, plotted->axes);
 }
 
 json_t *ep_points_details(const ep_points *plotted) {
-    return columns_of(plotted, -1, plotted->details, NULL);
+    return columns_of(plotted, -1, plotted->details);
 }
 
 json_t *ep_points_group_rows(const ep_points *plotted, const double *rows, int64_t stride,

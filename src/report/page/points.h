@@ -58,9 +58,9 @@ EP_CHECKED int ep_points_of_table(ep_points *plotted, ep_page *page, const ep_co
 EP_CHECKED int ep_points_publish(ep_points *plotted, ep_page *page, const ep_names *groups,
                                  ep_error *err);
 
-/* After that: a column for each axis of a map, times its sign if there are signs; a column for
- * each detail; and for each listed group the first `width` values of its row. */
-json_t *ep_points_positions(const ep_points *plotted, int map, const double *sign);
+/* After that: a column for each axis of a map; a column for each detail; and for each listed
+ * group the first `width` values of its row. */
+json_t *ep_points_positions(const ep_points *plotted, int map);
 json_t *ep_points_details(const ep_points *plotted);
 json_t *ep_points_group_rows(const ep_points *plotted, const double *rows, int64_t stride,
                              int64_t width);

@@ -26,8 +26,7 @@ static void report_free(report *r) {
     ep_page_free(&r->page);
 }
 
-/* The plot points has the sampled map. Gives its dots their rows of the target's and the balanced
- * one. */
+/* The dots have the sampled map. Gives them their rows of the target's and the balanced one. */
 static int add_views(report *r, const ep_map *maps, ep_error *err) {
     const ep_sensitivity *result = r->result;
     int64_t *drawn = ep_alloc(&r->page.pool, result->draws.size, sizeof *drawn), next = 0;
@@ -116,13 +115,13 @@ static json_t *describe_centres(const report *r, int64_t a) {
     double *high = median + listed, *cloud = high + listed;
     for (int64_t g = 0; g < listed; g++) {
         int64_t source = r->plotted.source[g], cell = source * centres.columns + a;
-        double sign = r->cleaning->selection.group_members[source] > 0 ? r->sign[a] : NAN;
-        centre[g] = sign * ep_dense_row(centres, source)[a];
-        low[g] = sign * result->centre_spread[cell].low;
-        median[g] = sign * result->centre_spread[cell].median;
-        high[g] = sign * result->centre_spread[cell].high;
+        double unless_empty = r->cleaning->selection.group_members[source] > 0 ? 1 : NAN;
+        centre[g] = unless_empty * ep_dense_row(centres, source)[a];
+        low[g] = unless_empty * result->centre_spread[cell].low;
+        median[g] = unless_empty * result->centre_spread[cell].median;
+        high[g] = unless_empty * result->centre_spread[cell].high;
         for (int64_t i = 0; i < shown; i++)
-            cloud[i * listed + g] = sign * ep_dense_row(result->replicate_centres, i)[cell];
+            cloud[i * listed + g] = unless_empty * ep_dense_row(result->replicate_centres, i)[cell];
     }
     return json_pack("{so s[oo] so so}", "centre", ep_page_column(centre, listed), "ends",
                      ep_page_column(low, listed), ep_page_column(high, listed), "median",
@@ -179,6 +178,7 @@ static void say_verdicts(FILE *out, report *r) {
 static void say_finding(report *r, const ep_map *map) {
     FILE *out = r->page.finding.stream;
     say_verdicts(out, r);
+    ep_say_blamed(out, &r->page, ep_spectrum_of(&r->result->fit[EP_VIEW_SAMPLED]));
     fputc('\n', out);
     for (int64_t a = 0; a < ep_min(r->result->axes, AXES_IN_WORDS); a++)
         if (r->result->axis[a].verdict != EP_VERDICT_NOISE) {

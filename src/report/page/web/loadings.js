@@ -1,14 +1,13 @@
 // The size of the loadings along the genome, a strip for each axis.
-import { menu } from "./controls.js";
+import { axisSets } from "./controls.js";
 import { add, shorten, widthOf, write } from "./dom.js";
 import { figure } from "./figure.js";
 import { keyAt, swatch } from "./legend.js";
 import { counted, extent, figures, range, some } from "./numbers.js";
 import { frame, ticksOf } from "./plot.js";
-import { choose, chosen } from "./state.js";
 import { ACCENT, BLUES, GREYS, moveTo } from "./symbols.js";
 
-const STRIPS = 4, STRIP_HEIGHT = 84, STRIP_GAP = 18;
+const STRIP_HEIGHT = 84, STRIP_GAP = 18;
 const FLAGGED = { dark: ACCENT, light: "#eab08a" };
 
 function chromosomeTicks(parts, perBin, room) {
@@ -87,21 +86,15 @@ function drawLoadings(drawing, loadings, axes) {
 }
 
 export function loadingsFigure(loadings) {
-    const all = range(loadings.largest.length);
-    const sets = range(Math.ceil(all.length / STRIPS))
-        .map(i => all.slice(i * STRIPS, (i + 1) * STRIPS));
-    const names = sets.map(set => [...new Set([set[0], set[set.length - 1]])]
-        .map(a => `PC${a + 1}`).join(" to "));
-    const shown = () => Math.floor(chosen.loadingsOf / STRIPS);
+    const sets = axisSets(loadings.largest.length);
     figure({
         id: "loadings",
         title: "Loadings",
         caption: "How much each stretch of the genome contributes to an axis. Population " +
             "structure draws on the whole genome. A lone peak points to one region, such as an " +
             "inversion or a block of linked markers.",
-        controls: [[sets.length > 1 && menu("Axes", "axes", names, shown,
-            i => choose({ loadingsOf: i * STRIPS }))]],
+        controls: [[sets.menu]],
         follows: true,
-        draw: drawing => drawLoadings(drawing, loadings, sets[shown()]),
+        draw: drawing => drawLoadings(drawing, loadings, sets.shown()),
     });
 }

@@ -1,5 +1,7 @@
 // Builds the figures that the run's data call for.
 import { ancestryFigures } from "./ancestry.js";
+import { artefactFigures } from "./artefacts.js";
+import { cleaningFigures } from "./cleaning.js";
 import { button } from "./controls.js";
 import { data } from "./data.js";
 import { html } from "./dom.js";
@@ -10,17 +12,23 @@ import { mixtureFigure } from "./mixture.js";
 import { selectionPanel } from "./panel.js";
 import { rescalingFigures } from "./rescaling.js";
 import { stabilityFigures } from "./stability.js";
-import { varianceFigure } from "./variance.js";
+import { axesTable, varianceFigure } from "./variance.js";
 import { linkWarnings } from "./warnings.js";
 
 function fitFigures() {
     mapFigure({
         title: "The map",
         caption: "Axis labels give each axis's share of the variance." + (data.maps[0].error
-            ? " Intervals reflect missing and pseudo-haploid calls, and no other error." : ""),
+            ? " A placed or selected sample's interval reflects its missing and pseudo-haploid " +
+              "calls, and no other error." : ""),
     }, data.maps);
+    if (data.cleaning)
+        cleaningFigures(data.cleaning);
     placedTable();
     varianceFigure(data.variance);
+    axesTable(data.variance, data.cleaning);
+    if (data.cleaning)
+        artefactFigures(data.cleaning);
     loadingsFigure(data.loadings);
     mixtureFigure(data.mixture);
 }
@@ -39,15 +47,17 @@ const FIGURES = {
     project: fitFigures,
     sensitivity() {
         stabilityFigures(data.stability);
-        placedTable();
         mixtureFigure(data.mixture);
+        cleaningFigures(data.cleaning);
+        placedTable();
+        artefactFigures(data.cleaning);
     },
     rescale: () => rescalingFigures(data.rescaling),
     ancestry: () => ancestryFigures(data.ancestry),
 };
 
-FIGURES[data.analysis]();
 linkWarnings();
+FIGURES[data.analysis]();
 selectionPanel();
 document.querySelector("nav").append(html("a", { href: "#methods" }, "Methods"));
 document.querySelectorAll("#methods, #command").forEach(offerCopy);

@@ -28,6 +28,8 @@ export const counted = count => Math.round(count).toLocaleString("en-US");
 export const some = (count, noun) => `${counted(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const degrees = angle => known(angle) ? `${angle.toFixed(1)}°` : "–";
 
+export const correlation = r => known(r) ? minus(r.toFixed(2)) : "–";
+
 export function figures(value, digits = 3) {
     if (!known(value))
         return "–";
@@ -47,5 +49,5 @@ export function percent(share, decimals) {
     return `${small ? (100 * share).toPrecision(2) : (100 * share).toFixed(places)}%`;
 }
 
-export const pValue = p => p < 1e-300 ? "p < 1e−300"
-    : `p = ${p < 0.001 ? p.toExponential(1).replace("-", "−") : p.toPrecision(2)}`;
+export const pValue = p => !known(p) ? "–" : p < 1e-300 ? "< 1e−300"
+    : p < 0.001 ? p.toExponential(1).replace("-", "−") : p.toPrecision(2);

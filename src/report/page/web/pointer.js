@@ -57,7 +57,7 @@ function click(drawing, event) {
     const target = targetAt(drawing, event) || {};
     if (target.sample !== undefined)
         pick(event, [target.sample]);
-    else if (target.samples)
+    else if (target.samples && target.samples.length > 0)
         pick(event, target.samples, target.title);
 }
 

@@ -8,7 +8,7 @@ export const chosen = {
     hidden: new Set(), // of groups, and of the classes of other colourings
     colouring: 0,
     axes: [0, 1], // across and up
-    loadingsOf: 0, // an axis among those whose loadings are drawn
+    axisInSet: 0, // one of the axes shown by the figures that have a panel for each
 };
 
 const followers = [], pointers = [];

@@ -1,10 +1,13 @@
 // The scree and the cumulative variance, each split into between and within groups.
+import { data } from "./data.js";
 import { add, rule } from "./dom.js";
 import { figure } from "./figure.js";
 import { DASHED, keyAt, stroke, swatch } from "./legend.js";
-import { clamp, counted, figures, known, pValue, percent } from "./numbers.js";
+import { clamp, correlation, counted, figures, known, pValue, percent, range } from "./numbers.js";
 import { GUTTER, axisTicks, frame } from "./plot.js";
+import { numberColumn } from "./samples.js";
 import { ACCENT, BLUES, GREYS } from "./symbols.js";
+import { table } from "./table.js";
 
 function axisLines(axis, a) {
     return [
@@ -12,8 +15,7 @@ function axisLines(axis, a) {
         `${percent(axis.proportion)} of the variance; eigenvalue ${figures(axis.eigenvalue, 5)}`,
         known(axis.between) && `${percent(axis.between, 0)} of it between groups`,
         `Rests on about ${counted(axis.people)} people`,
-        (axis.above_noise ? "Above noise" : "Not above noise") +
-            (known(axis.p_value) ? `, ${pValue(axis.p_value)}` : ""),
+        axis.above_noise ? "Above noise" : "Not above noise",
     ];
 }
 
@@ -83,4 +85,27 @@ export function varianceFigure({ axes, noise }) {
             ]);
         },
     });
+}
+
+export function axesTable({ axes }, cleaning) {
+    const shown = data.maps[0].axes;
+    const column = (head, values, text) =>
+        values && values.some(known) && numberColumn(head, a => values[a], text);
+    const own = name => axes.map(axis => axis[name]);
+    table({
+        id: "axes",
+        title: "The axes",
+        caption: "“People” is the number of samples that an axis effectively rests on." +
+            (own("p_value").some(known) ? " The p-value is the chance that data without further " +
+                "structure would give so strong an axis." : ""),
+    }, [
+        { head: "Axis", cell: a => shown[a].name },
+        column("Variance", own("proportion"), share => percent(share, 2)),
+        { head: "Above noise", cell: a => (axes[a].above_noise ? "yes" : "no") +
+            (shown[a].doubt ? ` (${shown[a].doubt})` : "") },
+        column("p-value", own("p_value"), pValue),
+        column("Between groups", own("between"), share => percent(share, 0)),
+        column("People", own("people"), counted),
+        column("Correlation with missing rate", cleaning && cleaning.with_missing, correlation),
+    ], range(shown.length));
 }

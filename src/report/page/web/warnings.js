@@ -24,14 +24,15 @@ export function linkWarnings() {
         data.maps[warning.map].axes.filter((_, a) => warning.axes.includes(a + 1))
             .forEach(axis => Object.assign(axis, { doubt: DOUBTS[warning.kind] }));
         const axes = axesShowing(warning.axes, count);
+        const axisInSet = Math.min(warning.axes[0], count) - 1;
         const title = `the warning about ${axisList(warning.axes)}`;
         items[i].append(button("Show on the map", () => {
-            choose({ axes, ...selection(samples, title) });
+            choose({ axes, axisInSet, ...selection(samples, title) });
             showMap();
         }, "show"));
         if (warning.kind === "region" && data.loadings) {
             items[i].append(button("Show the loadings", () => {
-                choose({ loadingsOf: Math.min(warning.axes[0], count) - 1 });
+                choose({ axisInSet });
                 document.getElementById("loadings").scrollIntoView();
             }, "show-loadings"));
         }

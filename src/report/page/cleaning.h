@@ -1,0 +1,12 @@
+/* What cleaning did, for the pages of pca and sensitivity. */
+#ifndef EVENPCA_REPORT_PAGE_CLEANING_H
+#define EVENPCA_REPORT_PAGE_CLEANING_H
+
+#include "evenpca/cleaning.h"
+#include "evenpca/map.h"
+#include "report/page/page.h"
+
+/* Sets the page's "cleaning". It names samples, so it comes before ep_points_publish. */
+void ep_page_cleaning(ep_page *page, const ep_cleaning *cleaning, const ep_map *map);
+
+#endif

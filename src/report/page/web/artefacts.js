@@ -1,0 +1,71 @@
+// Each axis against what should not move a sample: its missing rate, and its batch.
+import { colouring, isShown, missingOf } from "./colouring.js";
+import { axisSets } from "./controls.js";
+import { data, drawn, isPlaced } from "./data.js";
+import { figure } from "./figure.js";
+import { classLegend } from "./legend.js";
+import { sampleLines } from "./map.js";
+import { drawSamples } from "./marks.js";
+import { correlation, extent, known } from "./numbers.js";
+import { GUTTER, frame, padded } from "./plot.js";
+import { chosen } from "./state.js";
+
+const LEAST_PANEL = 220, PANEL_HEIGHT = 190, PANEL_PITCH = PANEL_HEIGHT + 76;
+
+function drawPanel(drawing, box, { across, valueOf, remark }, samples, a) {
+    const [map] = data.maps, position = map.position[a], { name } = map.axes[a];
+    const plot = frame(drawing.svg, box, across(samples, box.width),
+        { domain: padded(extent(samples.map(sample => position[sample]))), label: name },
+        { title: `${name}: ${remark(a)}`, boxed: true });
+    const lines = ({ sample }) => sampleLines(map, [a], sample);
+    const points = samples.map(sample =>
+        ({ sample, lines, x: plot.x(valueOf(sample)), y: plot.y(position[sample]) }));
+    drawSamples(plot, points, colouring().classOf);
+    drawing.targets = drawing.targets.concat(points);
+}
+
+// Placed samples are often far sparser, and would squeeze the members into a corner.
+function drawPanels(drawing, against, axes) {
+    const samples = drawn.filter(sample => isShown(sample) &&
+        (!isPlaced(sample) || chosen.selected.has(sample)));
+    const columns = [4, 2, 1].find(count => drawing.width / count >= LEAST_PANEL);
+    const pitch = drawing.width / Math.min(columns, Math.max(axes.length, 2));
+    axes.forEach((a, i) => drawPanel(drawing, { left: i % columns * pitch + GUTTER,
+        top: 28 + Math.floor(i / columns) * PANEL_PITCH, width: pitch - GUTTER - 14,
+        height: PANEL_HEIGHT }, against, samples, a));
+    const bottom = Math.ceil(axes.length / columns) * PANEL_PITCH;
+    const present = new Set(samples.map(colouring().classOf));
+    const classes = colouring().classes.filter(each => present.has(each));
+    // On screen the map's legend serves.
+    return bottom + (!drawing.paper ? 0 : 6 + classLegend(drawing, { ...colouring(), classes })
+        .draw(GUTTER, bottom, drawing.width - GUTTER - 8));
+}
+
+function againstFigure(spec, against) {
+    const sets = axisSets(data.maps[0].axes.length);
+    figure({
+        ...spec,
+        help: "The colours are those of the map.",
+        controls: [[sets.menu]],
+        follows: true,
+        draw: drawing => drawPanels(drawing, against, sets.shown()),
+    });
+}
+
+export function artefactFigures({ with_missing: withMissing }) {
+    if (withMissing.some(known)) {
+        againstFigure({
+            id: "missing",
+            title: "Axes against the missing rate",
+            caption: "Each member's position against its share of missing calls, with their " +
+                "correlation r. A slope within the groups suggests that the axis follows the " +
+                "quality of the data. A difference between groups may be real, since a diverged " +
+                "group often loses more calls.",
+        }, {
+            across: samples => ({ domain: padded(extent(samples.map(missingOf))), unit: "%",
+                label: "Missing calls" }),
+            valueOf: missingOf,
+            remark: a => `r = ${correlation(withMissing[a])}`,
+        });
+    }
+}
