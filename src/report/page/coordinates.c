@@ -220,13 +220,13 @@ static void say_ancestry_methods(FILE *out, const ep_ancestry *result) {
     if (result->far > 0) {
         fputs("No shares were given to ", out);
         ep_say_count(out, result->far, "sample");
-        fputs(
-            result->from_ends
-                ? " whose distance from PC1 exceeded a tenth of its range plus three times the "
-                  "upper quartile of such distances. "
-                : " whose distance from that mix exceeded a tenth of the distance between the two "
-                  "nearest sources plus three times the scatter of the sources’ own samples. ",
-            out);
+        fputs(result->from_ends
+                  ? " whose distance from PC1 exceeded a tenth of its range plus three times the "
+                    "upper quartile of such distances. "
+                  : " whose distance from that mix, on the axes above noise, exceeded what the "
+                    "sources’ own scatter, the sample’s standard errors and an allowance for "
+                    "related populations could explain. ",
+              out);
     }
     fputs("The shares describe positions on these axes, and rest on no model of admixture.", out);
 }

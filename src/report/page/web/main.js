@@ -1,6 +1,7 @@
 // Builds the figures that the run's data call for.
 import { ancestryFigures } from "./ancestry.js";
 import { artefactFigures } from "./artefacts.js";
+import { assignmentFigures } from "./assignment.js";
 import { cleaningFigures } from "./cleaning.js";
 import { button } from "./controls.js";
 import { data } from "./data.js";
@@ -52,6 +53,7 @@ const FIGURES = {
         placedTable();
         artefactFigures(data.cleaning);
     },
+    assign: () => assignmentFigures(data.assignment),
     rescale: () => rescalingFigures(data.rescaling),
     ancestry: () => ancestryFigures(data.ancestry),
 };
