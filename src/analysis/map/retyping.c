@@ -15,7 +15,7 @@ static const double OWN_NOISE_ERROR = 0.03;
 static const double RELATIVES = 0.1;
 /* The log odds that make a sample the member. Few axes cannot give high odds, so the bar starts low
  * and rises with each. It rises faster with standard errors, since a mistake then moves it more. */
-static const double LEAST_LOG_ODDS = 1.3, LOG_ODDS_PER_AXIS = 0.1, MOST_LOG_ODDS = 7;
+static const double LEAST_LOG_ODDS = 1.1, LOG_ODDS_PER_AXIS = 0.2, MOST_LOG_ODDS = 7;
 
 int ep_retyping_init(ep_retyping *retyping, const ep_model *model, ep_pool *pool, ep_error *err) {
     *retyping = (ep_retyping){model, ep_alloc(pool, model->axes, sizeof(ep_retyping_axis))};
@@ -70,10 +70,10 @@ static double log_likelihood(const meeting *at, account is) {
 }
 
 /* Whichever fits best: someone of the same population, a close relative, or a foreigner. */
-static double as_another(const meeting *at) {
+static double as_another(const meeting *at, double called) {
     double unit = 1 / at->retyping->model->scale.radius;
     account neighbour = {.unshared = 2}, foreigner = {.unshared = 2, .foreign = true};
-    account relative = {.score_unit = unit, .own_noise = 0.5, .unshared = 1};
+    account relative = {.score_unit = unit, .own_noise = called / 2, .unshared = 1};
     return fmax(log(RELATIVES) + log_likelihood(at, relative),
                 fmax(log_likelihood(at, neighbour), log_likelihood(at, foreigner)));
 }
@@ -109,6 +109,6 @@ bool ep_is_retyped(const ep_retyping *retyping, const ep_members *members, int64
     double called = (double)members->map.entry[member].called / (double)model->markers;
     double noise = model->scale.noise / pow(model->scale.radius, 2), bar = LEAST_LOG_ODDS;
     for (int64_t a = 0; a < model->axes; a++)
-        bar += LOG_ODDS_PER_AXIS * (1 + pow(at.error[a], 2) / noise);
-    return as_member(&at, called) - as_another(&at) >= fmin(bar, MOST_LOG_ODDS);
+        bar += LOG_ODDS_PER_AXIS * (1 + pow(at.error[a], 2) / (2 * noise));
+    return as_member(&at, called) - as_another(&at, called) >= fmin(bar, MOST_LOG_ODDS);
 }
