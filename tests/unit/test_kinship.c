@@ -356,6 +356,16 @@ static void a_large_clone_and_a_large_sibship_each_leave_one(void **state) {
     assert_false(found.choice.placed[clone]);
 }
 
+static void clones_without_strangers_each_leave_one(void **state) {
+    (void)state;
+    COHORT(c, 48, 4000);
+    for (int clone = 0; clone < 4; clone++)
+        add_copies(&c, add_people(&c, drifted(&c, 0.4), 1), 11);
+    for (int row = 0; row < c.samples; row++)
+        miscall(&c, row, 0.005);
+    assert_counts(&c, 264, 44);
+}
+
 static void where_families_are_the_structure_only_duplicates_go(void **state) {
     (void)state;
     COHORT(c, 61, 4000);
@@ -408,6 +418,7 @@ int main(void) {
         cmocka_unit_test(two_libraries_of_a_pseudo_haploid_are_duplicates),
         cmocka_unit_test(small_haploid_groups_are_no_duplicates),
         cmocka_unit_test(a_large_clone_and_a_large_sibship_each_leave_one),
+        cmocka_unit_test(clones_without_strangers_each_leave_one),
         cmocka_unit_test(where_families_are_the_structure_only_duplicates_go),
         cmocka_unit_test(replicates_of_everyone_are_not_families),
         cmocka_unit_test(too_little_to_tell_gives_no_pair),

@@ -175,7 +175,7 @@ double ep_kinship_bytes(ep_kinship_shape shape) {
 
 double ep_kinship_seconds(ep_kinship_shape shape) {
     /* For one core with AVX-512: pairs times markers, and calls that are counted and copied. */
-    const double screened_per_second = 7e11, read_per_second = 1e10;
+    const double screened_per_second = 4.5e11, read_per_second = 7e9;
     double screen =
         pairs_of(shape.samples) * (double)screened_markers(shape.samples, shape.markers);
     double calls = (double)shape.samples * (double)shape.markers;

@@ -36,7 +36,7 @@ typedef struct {
 typedef struct {
     double spread[EP_PEERS], error[EP_PEERS], dispersion[EP_PEERS];
     double unrelated[EP_PEERS]; /* the spreads to the peers that have no relative */
-    int count, distant, dispersions, unrelated_count;
+    int count, copies, distant, dispersions, unrelated_count;
     int64_t host;
 } peers;
 
@@ -167,6 +167,7 @@ static void consider_peer(const king *self, const ep_meeting *meeting, int64_t k
     if (is_within(&pair, PEER)) {
         found->spread[found->count] = spread_of(&pair);
         found->error[found->count++] = spread_error(&pair);
+        found->copies += ep_pair_distance(&pair) < EP_IDENTICAL * 2 * fewer_heterozygous(&pair);
         if (!self->suspect[meeting->guests.sample[k]])
             found->unrelated[found->unrelated_count++] =
                 spread_of(&pair) + 1.5 * spread_error(&pair);
@@ -211,7 +212,8 @@ static background background_of(peers *found) {
     for (int i = 0; i < found->dispersions; i++)
         inflation += found->dispersion[i] / found->dispersions;
     inflation = fmax(1, inflation);
-    if (found->count < EP_LEAST_PEERS)
+    /* A clone may have no peers but its own copies. */
+    if (found->count < EP_LEAST_PEERS || 4 * found->copies >= 3 * found->count)
         return (background){.inflation = inflation};
     double error = sqrt(inflation) * ep_sorted_quantile(found->error, found->count, 0.5);
     double spread = fmax(ep_sorted_quantile(found->spread, found->count, 0.5),
@@ -234,7 +236,7 @@ static double kinship_of(const void *context, const ep_meeting *meeting, int64_t
     ep_meeting_compare(meeting, k, &pair);
     const background of[] = {self->background[meeting->host],
                              self->background[meeting->guests.sample[k]]};
-    double plain = 2 * fewer_heterozygous(&pair), strangers = plain;
+    double strangers = 2 * fewer_heterozygous(&pair);
     double apart = ep_pair_distance(&pair), inflation = fmax(of[0].inflation, of[1].inflation);
     bool stands_out = true;
     for (int i = 0; i < 2; i++)
@@ -243,9 +245,6 @@ static double kinship_of(const void *context, const ep_meeting *meeting, int64_t
             strangers = fmin(strangers, of[i].spread * own - other);
             stands_out = stands_out && apart + other < of[i].edge * own;
         }
-    /* A clone may have no peers but its own copies. */
-    if (fmax(of[0].spread, of[1].spread) < 1 + 2 * EP_IDENTICAL && apart < EP_IDENTICAL * plain)
-        return related(self->search, &pair, plain, inflation);
     return stands_out ? related(self->search, &pair, strangers, inflation) : 0;
 }
 
