@@ -27,8 +27,10 @@ typedef struct {
     double seconds;
     double comm_seconds; /* in our own collectives, waiting included */
     double io_seconds;
-    double comm_bytes; /* this rank's payload in our own collectives */
-    double peak_bytes; /* resident memory's high-water mark at the end of the stage */
+    double comm_bytes;    /* this rank's payload in our own collectives */
+    double peak_bytes;    /* resident memory's high-water mark at the end of the stage */
+    double pool_bytes;    /* the pools' peak within the stage */
+    double planned_bytes; /* what the plan allowed for that; 0 without one */
 } ep_cost;
 
 typedef struct {

@@ -1,44 +1,30 @@
-/* What a run will take, and whether it fits its memory. docs/cluster.md gives the model.
- * Bytes are those of one rank's whole process, on the rank that needs the most. */
+/* What a job will take, and whether it fits its memory. A plan adds up the demands of the stages,
+ * and gives the calls what those leave. docs/memory.md tells the user's side. */
 #ifndef EVENPCA_PLAN_H
 #define EVENPCA_PLAN_H
 
-#include "evenpca/cleaning.h"
-#include "evenpca/sensitivity.h"
+#include "evenpca/job.h"
 
-typedef struct {
-    int64_t samples, members, groups;
-    int64_t markers, used; /* held after the read, and left by the filters */
-    bool weighted;
-    double people; /* 1 / sum of squared weights */
-    bool seekable, pruned;
-    int grid_rows, grid_columns, threads;
-    int64_t memory;
-    double held; /* by the process and the names; once loaded, by all but the genotypes */
-    bool loaded;
-    ep_pca_settings pca;
-    const ep_sensitivity_settings *sensitivity; /* borrowed; NULL for a pca run */
-    int64_t draw, drawn; /* people in one of its replicates, and in any; 0 for as many as can be */
-} ep_job;
-
+/* Bytes are those of the rank that needs the most. */
 typedef struct {
     ep_solver solver;
-    int teams;               /* of a sensitivity run */
-    double bytes;            /* the expected peak */
-    double enough, least;    /* memory limits: to hold all genotypes, and to run at all */
-    double packed, streamed; /* bytes of genotypes, and those of them in the scratch file */
-    double seconds, traffic; /* from fixed rates; bytes through our own collectives */
+    int teams;
+    double seconds, traffic;
+    double packed, streamed; /* the calls, and those of them in the scratch file */
 
-    /* What is left for the genotypes and pruning, and for the genotypes alone. */
-    double load_memory, load_room;
-    /* After the load: for the genotypes and the solver, and for the genotypes alone. */
-    double analysis_memory, room;
+    /* Of the whole process. */
+    double bytes;         /* the expected peak */
+    double enough, least; /* memory limits: to hold all calls, and to run at all */
+
+    /* In the pools. */
+    double least_pools;
+    double load_budget, budget;   /* for the calls: until the filters have acted, and after */
+    double stage_peak[EP_STAGES]; /* with the calls */
 } ep_plan;
 
-/* From sizes alone, without communication. Fails, saying what would fit, if the job does not. */
+/* From sizes alone, without communication. Fails, saying what would fit, if the job does not; the
+ * plan then still has the least that would. */
 EP_CHECKED int ep_plan_make(ep_plan *plan, const ep_job *job, ep_error *err);
-/* What the names of so many samples and markers usually take. */
-double ep_plan_name_bytes(int64_t samples, int64_t markers);
 
 /* What is to be done with a dataset. All borrowed. */
 typedef struct {
@@ -46,16 +32,19 @@ typedef struct {
     const ep_cleaning_settings *cleaning;
     const ep_pca_settings *pca;
     const ep_sensitivity_settings *sensitivity; /* NULL for a pca run */
+    ep_demand_of *output;                       /* as in ep_job */
 } ep_request;
 
-/* Collective. The job of an opened dataset. Markers are -1 if the input does not give their number.
- */
+/* A job with the request's settings, and no sizes yet. */
+ep_job ep_job_of(const ep_request *request);
+/* Collective. The job of an opened dataset, before any filter has acted. Markers are -1 if the
+ * input does not give their number. */
 EP_CHECKED int ep_plan_job(ep_job *job, const ep_dataset *dataset, const ep_request *request,
                            ep_error *err);
 
-/* Collective. Loads and cleans an opened dataset so that the analysis stays within its memory,
- * which then becomes the plan's analysis_memory. It refuses before any genotype is read, unless
- * filters could still make the job fit. */
+/* Collective. Loads and cleans an opened dataset, and leaves in memory as many of its calls as the
+ * rest of the job allows. It refuses before any call is read, unless filters could still make the
+ * job fit. */
 EP_CHECKED int ep_plan_load(ep_dataset *dataset, ep_cleaning *cleaning, const ep_request *request,
                             ep_error *err);
 

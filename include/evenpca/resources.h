@@ -34,7 +34,13 @@ void ep_resources_claim(ep_resources *resources, const ep_comm *comm);
 double ep_resources_pool_limit(const ep_resources *resources);
 /* The reverse: the memory under which the pools may take so many bytes. */
 double ep_resources_memory_for(const ep_resources *resources, double pool_bytes);
+/* The memory, or what ulimit -v amounts to if that is less. */
+double ep_resources_limit(const ep_resources *resources);
 /* Adds the --memory, or the ulimit, with which the pools could take so many bytes. */
 void ep_resources_advise(const ep_resources *resources, double pool_bytes, ep_error *err);
+
+/* Collective. What the pools of every rank can still take, for a choice that all must make alike.
+ */
+int64_t ep_memory_left_on_all(const ep_comm *comm);
 
 #endif

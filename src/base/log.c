@@ -2,6 +2,7 @@
 
 #include "base/resident.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <string.h>
 #include <time.h>
@@ -41,6 +42,8 @@ ep_stage ep_log_stage(ep_log *log, ep_stage stage) {
     ep_stage last = log->stage;
     log->cost[last].seconds += now - log->stage_started;
     log->cost[last].peak_bytes = (double)ep_peak_resident_bytes();
+    log->cost[last].pool_bytes = fmax(log->cost[last].pool_bytes, (double)ep_memory_peak());
+    ep_memory_reset_peak();
     log->stage = stage;
     log->stage_started = now;
     return last;

@@ -187,8 +187,10 @@ int ep_pool_check(const ep_pool *pool, ep_error *err) {
         return 0;
     if (pool->by_limit) {
         mine.wanted = mine.held + (int64_t)pool->refused;
-        return ep_fail(err, "the memory limit leaves no room for another %s, beside the %s in use",
-                       ep_bytes_text(pool->refused).text, ep_bytes_text((double)mine.held).text);
+        return ep_fail(
+            err,
+            "the memory limit leaves no room for another %s, beside the %s in use. Raise --memory",
+            ep_bytes_text(pool->refused).text, ep_bytes_text((double)mine.held).text);
     }
     return ep_fail(err, "out of memory: the system refused another %s. Use more memory or ranks",
                    ep_bytes_text(pool->refused).text);

@@ -151,7 +151,7 @@ void ep_resources_claim(ep_resources *resources, const ep_comm *comm) {
     omp_set_num_threads(resources->threads);
     if (openblas_set_num_threads)
         openblas_set_num_threads(resources->threads);
-    ep_memory_start(INT64_MAX);
+    ep_memory_start((int64_t)ep_resources_pool_limit(resources));
 }
 
 static double fixed_allowance(const ep_resources *resources) {
@@ -178,4 +178,15 @@ void ep_resources_advise(const ep_resources *resources, double pool_bytes, ep_er
     if (needs_space)
         ep_error_add(err, "%.0f kB more address space than ulimit -v or -d allows",
                      ceil(space / 1024));
+}
+
+double ep_resources_limit(const ep_resources *resources) {
+    return fmin((double)resources->memory,
+                ep_resources_memory_for(resources, fmax(0, resources->mappable)));
+}
+
+int64_t ep_memory_left_on_all(const ep_comm *comm) {
+    int64_t left = ep_memory_left();
+    ep_comm_reduce(comm, &left, 1, MPI_INT64_T, MPI_MIN);
+    return left;
 }

@@ -1,23 +1,26 @@
 #include "evenpca/plan.h"
 #include "base/plural.h"
-#include "base/resident.h"
 #include "base/sizes.h"
+#include "cli/advice.h"
 #include "cli/genotypes.h"
 #include "cli/parse.h"
+#include "evenpca/model.h"
+#include "format/survey.h"
 #include "report/plan_summary.h"
 
 #include <math.h>
-#include <strings.h>
 
 enum { USUAL_RANKS_PER_NODE = 4 };
 /* A lone process has not loaded MPI's transports. */
-static const double TRANSPORT_BYTES = 3 << 20;
+enum { TRANSPORT_BYTES = 3 << 20 };
 
 int ep_planned_command(const ep_options *options) {
     bool replicates =
         ep_option_given(options, "replicates") || options->per_group || options->teams;
-    bool sensitivity = ep_option_given(options, "analysis") ? options->analysis : replicates;
-    return sensitivity ? EP_SENSITIVITY : EP_PCA;
+    static const int commands[] = {EP_PCA, EP_SENSITIVITY, EP_PROJECT};
+    if (ep_option_given(options, "analysis"))
+        return commands[options->analysis];
+    return options->model ? EP_PROJECT : replicates ? EP_SENSITIVITY : EP_PCA;
 }
 
 static int lay_out(const ep_options *options, int *ranks, int *per_node, ep_error *err) {
@@ -35,19 +38,13 @@ static int lay_out(const ep_options *options, int *ranks, int *per_node, ep_erro
     return 0;
 }
 
-static int job_from_sizes(const ep_options *options, ep_job *job, ep_error *err) {
+static int job_from_sizes(const ep_session *session, ep_job *job, ep_error *err) {
+    const ep_options *options = &session->options;
     if (!options->samples || !options->markers || (options->inputs.count > 0 && !options->config))
         return ep_wrong_call(err, "give either an input, or --samples and --markers");
-    job->samples = job->members = options->samples;
-    job->markers = job->used = options->markers;
-    job->groups = ep_min(options->populations, options->samples);
-    job->weighted = options->weights || strcasecmp(options->target, "sampled") != 0;
-    job->people = (double)job->members;
+    ep_session_size_job(session, options->samples, options->markers, options->populations, job);
     job->seekable = true;
-    job->pruned = !isnan(options->prune);
-    job->held = (double)ep_resident_bytes() + ep_plan_name_bytes(job->samples, job->markers);
-    job->draw =
-        options->per_group ? ep_min(job->samples, options->per_group * job->groups) : job->samples;
+    job->held = ep_catalog_bytes(job->samples, job->markers);
     return 0;
 }
 
@@ -55,45 +52,59 @@ static int job_from_input(ep_session *session, ep_job *job, ep_error *err) {
     EP_CLEANUP(ep_genotypes_free) ep_genotypes genotypes = {0};
     int64_t markers = session->options.markers;
     session->resources.grid_rows = 0;
-    ep_request request = {&genotypes.target, &genotypes.settings, &job->pca, job->sensitivity};
+    ep_job asked = *job;
+    ep_request request = {&genotypes.target, &asked.cleaning, &asked.pca,
+                          asked.analysis == EP_JOB_SENSITIVITY ? &asked.sensitivity : NULL,
+                          asked.output};
     if (ep_session_open_genotypes(session, &genotypes, err) ||
         ep_plan_job(job, &genotypes.dataset, &request, err))
         return 1;
+    job->analysis = asked.analysis;
+    job->reading = (double)ep_memory_peak() - job->held;
     if (job->markers < 0 && !markers)
         return ep_wrong_call(err, "%s does not state how many markers it has. Add --markers M",
                              genotypes.dataset.settings.input.paths[0]);
     if (job->markers < 0) {
-        job->markers = markers;
-        job->held += ep_plan_name_bytes(0, markers);
+        job->named = job->markers = markers;
+        job->held += ep_catalog_bytes(0, markers);
     }
     job->used = markers ? ep_min(markers, job->markers) : job->markers;
     return 0;
 }
 
+/* Without a model, it is taken to have -k axes at the job's markers. */
+static int size_model(const ep_session *session, ep_job *job, ep_error *err) {
+    enum { USUAL_NAME_BYTES = 32 };
+    job->model_bytes =
+        (double)job->used *
+        (sizeof(float) * (double)(job->pca.axes + EP_MODEL_LOADINGS) + USUAL_NAME_BYTES);
+    return session->options.model && ep_session_size_model(session, job, err);
+}
+
 static int run(ep_session *session, ep_error *err) {
     ep_options *options = &session->options;
-    ep_sensitivity_settings sensitivity = {.pca = ep_session_pca_settings(session),
-                                           .replicates = options->replicates,
-                                           .per_group = options->per_group,
-                                           .teams = options->teams};
-    ep_job job = {.pca = sensitivity.pca};
-    if (ep_planned_command(options) == EP_SENSITIVITY) {
-        job.sensitivity = &sensitivity;
-        options->target = ep_option_given(options, "target") ? options->target : "equal";
-    }
-    int ranks, per_node;
-    if (lay_out(options, &ranks, &per_node, err) ||
+    int command = ep_planned_command(options), ranks, per_node;
+    if (command == EP_SENSITIVITY && !ep_option_given(options, "target"))
+        options->target = "equal";
+    /* --memory is the limit of the run that is planned. */
+    ep_memory_set_limit(INT64_MAX);
+    ep_job job;
+    if (lay_out(options, &ranks, &per_node, err) || ep_session_job(session, command, &job, err) ||
         (options->inputs.count > 0 && !options->samples ? job_from_input(session, &job, err)
-                                                        : job_from_sizes(options, &job, err)))
+                                                        : job_from_sizes(session, &job, err)) ||
+        ep_comm_agree(&session->world, command == EP_PROJECT && size_model(session, &job, err),
+                      err))
         return 1;
 
-    const ep_resources *node = &session->resources;
+    ep_resources *rank = &job.resources;
     job.grid_rows = options->grid.rows ? options->grid.rows
                                        : ep_grid_best_rows(ranks, job.samples, job.markers);
     job.grid_columns = ranks / job.grid_rows;
-    job.threads = options->threads ? node->threads : ep_int(ep_max(1, node->threads / per_node));
-    job.memory = options->memory ? node->memory : node->memory / per_node;
-    job.held += ranks > 1 ? TRANSPORT_BYTES : 0;
+    rank->threads =
+        ep_int(options->threads ? options->threads : ep_max(1, rank->threads / per_node));
+    rank->memory /= options->memory ? 1 : per_node;
+    rank->process += ranks > 1 ? TRANSPORT_BYTES : 0;
+    rank->mappable = INFINITY;
     ep_plan plan;
     if (ep_comm_agree(&session->world, ep_plan_make(&plan, &job, err), err))
         return 1;

@@ -190,12 +190,6 @@ static int make_way(ep_store *store, ep_error *err) {
     int64_t held = ep_store_resident_bytes(store);
     int64_t grown = ep_max(0, ep_memory_held() - store->held_before - held);
     int64_t room = ep_min(store->shared_budget - grown - held, ep_memory_left()) + held - 2 * grown;
-    if (ep_memory_limit() == INT64_MAX &&
-        grown + store->strips * EP_STRIP * EP_MARKER_CHOICE_BYTES > store->shared_budget)
-        return ep_fail(err,
-                       "the memory is used up by the names and statistics of the first %s markers "
-                       "on a rank. Raise --memory, or use fewer markers",
-                       ep_count_text(store->strips * EP_STRIP).text);
     store->resident_limit = slabs_beside_buffer(store, room);
     if (held <= room || store->resident <= store->resident_limit)
         return 0;

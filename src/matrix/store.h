@@ -5,9 +5,6 @@
 
 #include "evenpca/log.h"
 
-/* What choosing among the markers takes for each, once they are read. */
-enum { EP_MARKER_CHOICE_BYTES = 64 };
-
 /* After ep_store_fit, a store that streams has slabs within this factor of ep_store_slab_bytes. */
 #define EP_SLAB_SLACK 1.25
 

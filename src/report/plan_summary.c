@@ -9,16 +9,21 @@
 static const double SPARE_SHARE = 0.15, SPARE_BYTES = 256 << 20, TIME_FACTOR = 3,
                     SPARE_MINUTES = 10;
 
-static void put_needs(FILE *stream, const ep_job *job, const ep_plan *plan) {
-    fprintf(stream, "Memory   %s per rank at the peak, of %s allowed; the lowest --memory is %s\n",
-            ep_bytes_text(plan->bytes).text, ep_bytes_text((double)job->memory).text,
-            ep_bytes_text(plan->least).text);
+static void put_calls(FILE *stream, const ep_plan *plan) {
     fprintf(stream, "Calls    %s per rank, ", ep_bytes_text(plan->packed).text);
     if (plan->streamed > 0)
         fprintf(stream, "of which %s stream from a scratch file; --memory %.0fM would hold all\n",
                 ep_bytes_text(plan->streamed).text, ceil(plan->enough / 0x1p20));
     else
         fputs("all in memory\n", stream);
+}
+
+static void put_needs(FILE *stream, const ep_job *job, const ep_plan *plan) {
+    fprintf(stream, "Memory   %s per rank at the peak, of %s allowed; the lowest --memory is %s\n",
+            ep_bytes_text(plan->bytes).text, ep_bytes_text((double)job->resources.memory).text,
+            ep_bytes_text(plan->least).text);
+    if (job->analysis != EP_JOB_PROJECT)
+        put_calls(stream, plan);
     if (plan->traffic > 0)
         fprintf(stream, "Traffic  about %s per rank\n", ep_bytes_text(plan->traffic).text);
     int unit = (plan->seconds > 100) + (plan->seconds > 6000);
@@ -29,21 +34,22 @@ static void put_needs(FILE *stream, const ep_job *job, const ep_plan *plan) {
 
 static void put_requests(FILE *stream, const ep_job *job, const ep_plan *plan, int per_node) {
     int nodes = job->grid_rows * job->grid_columns / per_node;
-    double limit = fmin((double)job->memory, (1 + SPARE_SHARE) * plan->enough + SPARE_BYTES);
+    double limit =
+        fmin((double)job->resources.memory, (1 + SPARE_SHARE) * plan->enough + SPARE_BYTES);
     double bytes = limit / EP_USABLE_MEMORY_SHARE;
-    double per_thread = ceil(bytes / job->threads / 0x1p20),
-           cores = (double)per_node * job->threads;
+    double per_thread = ceil(bytes / job->resources.threads / 0x1p20),
+           cores = (double)per_node * job->resources.threads;
     double minutes = ceil(TIME_FACTOR * plan->seconds / 60 + SPARE_MINUTES);
     char time[64];
     snprintf(time, sizeof time, "%02.0f:%02.0f:00", floor(minutes / 60), fmod(minutes, 60));
     fprintf(stream,
             "\n#SBATCH --nodes=%d\n#SBATCH --ntasks-per-node=%d\n#SBATCH --cpus-per-task=%d\n"
             "#SBATCH --mem-per-cpu=%.0fM\n#SBATCH --time=%s\n",
-            nodes, per_node, job->threads, per_thread, time);
+            nodes, per_node, job->resources.threads, per_thread, time);
     fprintf(stream,
             "\n#PBS -l select=%d:ncpus=%.0f:mpiprocs=%d:ompthreads=%d:mem=%.0fmb\n"
             "#PBS -l walltime=%s\n",
-            nodes, cores, per_node, job->threads, cores * per_thread, time);
+            nodes, cores, per_node, job->resources.threads, cores * per_thread, time);
     fprintf(stream, "\nRun it with --memory %.0fM --grid %dx%d, as flags or in its config.\n",
             ceil(limit / 0x1p20), job->grid_rows, job->grid_columns);
 }
@@ -51,16 +57,18 @@ static void put_requests(FILE *stream, const ep_job *job, const ep_plan *plan, i
 void ep_summarise_plan(FILE *stream, const ep_job *job, const ep_plan *plan, int ranks_per_node) {
     int ranks = job->grid_rows * job->grid_columns;
     fprintf(stream, "Run      %s%s of %s samples at %s marker%s, with -k %d\n",
-            job->weighted && !job->sensitivity ? "weighted " : "",
-            job->sensitivity ? "sensitivity" : "pca", ep_count_text(job->samples).text,
-            ep_count_text(job->used).text, ep_plural(job->used), ep_int(job->pca.axes));
-    if (job->sensitivity)
+            job->weighted && job->analysis == EP_JOB_PCA ? "weighted " : "",
+            (const char *[]){"pca", "sensitivity", "project"}[job->analysis],
+            ep_count_text(job->samples).text, ep_count_text(job->used).text, ep_plural(job->used),
+            ep_int(job->pca.axes));
+    if (job->analysis == EP_JOB_SENSITIVITY)
         fprintf(stream, "Draws    %s of %s people, by %d team%s\n",
-                ep_count_text(job->sensitivity->replicates).text, ep_count_text(job->draw).text,
+                ep_count_text(job->sensitivity.replicates).text, ep_count_text(job->draw).text,
                 plan->teams, ep_plural(plan->teams));
-    fprintf(stream, "Solver   %s\nGrid     %dx%d: %d rank%s of %d thread%s\n",
-            ep_solver_name(plan->solver), job->grid_rows, job->grid_columns, ranks,
-            ep_plural(ranks), job->threads, ep_plural(job->threads));
+    if (job->analysis != EP_JOB_PROJECT)
+        fprintf(stream, "Solver   %s\n", ep_solver_name(plan->solver));
+    fprintf(stream, "Grid     %dx%d: %d rank%s of %d thread%s\n", job->grid_rows, job->grid_columns,
+            ranks, ep_plural(ranks), job->resources.threads, ep_plural(job->resources.threads));
     put_needs(stream, job, plan);
     put_requests(stream, job, plan, ranks_per_node);
 }

@@ -1,14 +1,16 @@
 #include "solver/choice.h"
 
+#include "base/dense.h"
+#include "base/rates.h"
 #include "base/sizes.h"
 #include "solver/iterative.h"
 #include "solver/symmetric.h"
 
 #include <math.h>
 
-/* Multiply-adds a second on one core, and seconds for pdsyevd over the order cubed. */
-static const double PBLAS_RATE = 20e9, PACKED_RATE = 50e9, NARROW_DENSE_RATE = 6e9,
-                    PDSYEVD_SECONDS = 4e-10;
+/* PBLAS copies panels this wide. On one rank, pdsyevd never writes this share of a matrix's worth
+ * of its work space. */
+static const double PBLAS_PANEL = 256, LONE_UNTOUCHED = 0.8;
 /* The exact solver is preferred until it takes this long, and this many times the other's time. */
 static const double PATIENCE_SECONDS = 2, PATIENCE_RATIO = 2;
 
@@ -21,37 +23,76 @@ static int64_t exact_order(const ep_problem *problem) {
     return either_side ? ep_min(problem->samples, problem->markers) : problem->samples;
 }
 
+static double rows_of(const ep_problem *problem) {
+    return problem->rows ? (double)problem->rows
+                         : ceil((double)problem->samples / problem->grid_rows);
+}
+
+/* The length of what a product passes through. */
+static double inner_of(const ep_problem *problem) {
+    return !problem->markers  ? (double)problem->samples
+           : problem->columns ? (double)problem->columns
+                              : ceil((double)problem->markers / problem->grid_columns);
+}
+
 /* An operator's product with that many columns. */
 static double product_bytes(const ep_problem *problem, int64_t columns) {
-    double rows = (double)problem->samples / problem->grid_rows;
-    double inner = problem->markers ? (double)problem->markers / problem->grid_columns
-                                    : (double)problem->samples;
-    return sizeof(double) * (2 * rows + inner) * (double)columns;
+    return sizeof(double) * (2 * rows_of(problem) + inner_of(problem)) * (double)columns;
+}
+
+/* Turning that many vectors by a small eigenproblem, which LAPACK copies. */
+static double turn_bytes(int64_t vectors) {
+    return sizeof(double) * (double)vectors * (double)(EP_TURN_ROWS + 5 * vectors);
+}
+
+/* No row changes rank, so the matrix is as large as if every rank were the fullest. */
+static double padded_order(const ep_problem *problem, bool marker_side) {
+    return marker_side ? inner_of(problem) * problem->grid_columns
+                       : rows_of(problem) * problem->grid_rows;
+}
+
+static ep_choice exact_cost(const ep_problem *problem, int threads) {
+    bool marker_side = exact_order(problem) < problem->samples;
+    double samples = (double)problem->samples, order = padded_order(problem, marker_side);
+    double ranks = problem->grid_rows * problem->grid_columns, axes = (double)problem->axes;
+    double panels = PBLAS_PANEL * (order / problem->grid_rows + order / problem->grid_columns);
+    double beside = order * (axes + 16) + marker_side * inner_of(problem) * axes + panels;
+    return (ep_choice){
+        .solver = EP_SOLVER_EXACT,
+        .marker_side = marker_side,
+        .bytes = ep_symmetric_bytes(order, problem->grid_rows, problem->grid_columns) +
+                 sizeof(double) * beside + product_bytes(problem, 2),
+        .untouched = ranks > 1 ? 0 : sizeof(double) * (LONE_UNTOUCHED * order * order + panels),
+        .seconds = (order * samples * (double)problem->markers / 2 / EP_PBLAS_RATE / threads +
+                    order * order * order * EP_PDSYEVD_SECONDS / sqrt(threads)) /
+                   ranks,
+        .products = axes};
+}
+
+static ep_choice iterative_cost(const ep_problem *problem, int threads) {
+    double samples = (double)problem->samples, markers = (double)problem->markers;
+    int64_t block = ep_iterative_block(problem->axes);
+    int64_t capacity = ep_iterative_capacity(problem->axes, block, problem->samples);
+    /* Between what axes of clear structure take and what axes in the noise do. */
+    double products = (double)ep_min(problem->samples, 40 + 10 * problem->axes);
+    double each = markers > 0 ? 2 * markers / EP_PACKED_RATE : samples / EP_NARROW_DENSE_RATE;
+    return (ep_choice){.solver = EP_SOLVER_ITERATIVE,
+                       .bytes = sizeof(double) * rows_of(problem) * (double)capacity +
+                                product_bytes(problem, block) + turn_bytes(capacity),
+                       .seconds = products * samples * each / problem->grid_rows /
+                                  problem->grid_columns / threads,
+                       .products = products};
 }
 
 ep_choice ep_solver_cost(const ep_problem *problem, ep_solver solver, int threads) {
-    double samples = (double)problem->samples, markers = (double)problem->markers;
-    double ranks = problem->grid_rows * problem->grid_columns, rows = samples / problem->grid_rows;
-    ep_choice choice = {.solver = solver};
-    if (solver == EP_SOLVER_EXACT) {
-        double order = (double)exact_order(problem);
-        choice.marker_side = order < samples;
-        choice.bytes = ep_symmetric_bytes(order, problem->grid_rows, problem->grid_columns);
-        choice.seconds = (order * samples * markers / 2 / PBLAS_RATE / threads +
-                          order * order * order * PDSYEVD_SECONDS / sqrt(threads)) /
-                         ranks;
-    } else {
-        int64_t block = ep_iterative_block(problem->axes);
-        int64_t capacity = ep_iterative_capacity(problem->axes, block, problem->samples);
-        /* Between what axes of clear structure take and what axes in the noise do. */
-        double columns = (double)ep_min(problem->samples, 40 + 10 * problem->axes);
-        double each = markers > 0 ? 2 * markers / PACKED_RATE : samples / NARROW_DENSE_RATE;
-        choice.bytes = sizeof(double) * rows * (double)capacity + product_bytes(problem, block);
-        choice.seconds = columns * samples * each / ranks / threads;
-    }
+    ep_choice choice =
+        solver == EP_SOLVER_EXACT ? exact_cost(problem, threads) : iterative_cost(problem, threads);
     /* The answer is checked by one more product, once the solver has let go of its memory. */
-    choice.bytes = fmax(choice.bytes, product_bytes(problem, problem->axes)) +
-                   sizeof(double) * rows * (double)problem->axes;
+    double checking = product_bytes(problem, problem->axes) + turn_bytes(problem->axes);
+    choice.untouched = fmin(choice.untouched, fmax(0, choice.bytes - checking));
+    choice.bytes =
+        fmax(choice.bytes, checking) + sizeof(double) * rows_of(problem) * (double)problem->axes;
+    choice.kept = product_bytes(problem, problem->axes);
     return choice;
 }
 
@@ -109,4 +150,16 @@ int ep_solver_choose(const ep_problem *problem, const ep_solver_settings *settin
                    "free. Use more memory or ranks, or ask for fewer axes",
                    ep_bytes_text(iterative.bytes).text, ep_count_text(problem->samples).text,
                    ep_count_text(problem->axes).text, ep_bytes_text(memory).text);
+}
+
+ep_choice ep_solver_plan(const ep_problem *problem, const ep_solver_settings *settings) {
+    ep_choice choice;
+    ep_error unfit;
+    if (!ep_solver_choose(problem, settings, &choice, &unfit))
+        return choice;
+    ep_choice exact = ep_solver_cost(problem, EP_SOLVER_EXACT, settings->threads);
+    if (!is_addressable(problem, exact_order(problem)))
+        exact.bytes = INFINITY;
+    bool smaller = settings->solver == EP_SOLVER_AUTO && exact.bytes < choice.bytes;
+    return smaller || settings->solver == EP_SOLVER_EXACT ? exact : choice;
 }

@@ -2,6 +2,7 @@
 
 #include "base/dense.h"
 #include "base/sizes.h"
+#include "evenpca/resources.h"
 #include "solver/basis.h"
 #include "solver/exact.h"
 #include "solver/iterative.h"
@@ -98,11 +99,20 @@ int ep_solve(ep_eigen *eigen, const ep_operator *op, int64_t axes, ep_dense star
                           .grid_columns = op->grid->columns};
     if (problem.markers > 0)
         problem.axes = ep_min(problem.axes, problem.markers);
-    *eigen = (ep_eigen){0};
+    int64_t fullest[] = {op->rows, op->columns};
+    ep_comm_reduce(&op->grid->all, fullest, EP_COUNT(fullest), MPI_INT64_T, MPI_MAX);
+    problem.rows = fullest[0];
+    problem.columns = fullest[1];
+    ep_solver_settings within = *settings;
+    within.memory = ep_min(settings->memory, ep_memory_left_on_all(&op->grid->all));
+    *eigen = (ep_eigen){.choice = ep_solver_plan(&problem, &within)};
     eigen->values = ep_alloc(&eigen->pool, problem.axes, sizeof(double));
     eigen->residuals = ep_alloc(&eigen->pool, problem.axes, sizeof(double));
     eigen->vectors = ep_dense_new(&eigen->pool, op->rows, problem.axes);
-    int failed = ep_solver_choose(&problem, settings, &eigen->choice, err) ||
+    /* Only the caller's own limit refuses here. That of the pools speaks for itself. */
+    within = (ep_solver_settings){
+        .solver = eigen->choice.solver, .memory = settings->memory, .threads = settings->threads};
+    int failed = ep_solver_choose(&problem, &within, &eigen->choice, err) ||
                  ep_pool_check(&eigen->pool, err);
     if (ep_comm_agree(&op->grid->all, failed, err))
         return 1;

@@ -37,3 +37,9 @@ int ep_genome_order(const ep_markers *markers, ep_species species, const int64_t
         qsort(locus, count, sizeof *locus, by_place);
     return 0;
 }
+
+/* qsort takes a second copy, and a contig's name is kept in a growing list and an index. */
+double ep_genome_order_bytes(int64_t markers, int64_t contigs) {
+    enum { CONTIG_BYTES = 80 };
+    return 2.0 * sizeof(ep_locus) * (double)markers + CONTIG_BYTES * (double)contigs;
+}

@@ -13,5 +13,6 @@ typedef struct {
 /* Orders a list of markers' numbers by chromosome, then by position, and then as listed. */
 EP_CHECKED int ep_genome_order(const ep_markers *markers, ep_species species, const int64_t *list,
                                int64_t count, ep_pool *pool, ep_locus **loci, ep_error *err);
+double ep_genome_order_bytes(int64_t markers, int64_t contigs);
 
 #endif

@@ -20,6 +20,11 @@ int64_t ep_baseline_axes(int64_t members, int64_t axes) {
     return ep_max(axes, leading_axes(members));
 }
 
+/* A longer probe averages more by itself. */
+int64_t ep_baseline_probes(int64_t members) {
+    return members < 1000 ? 24 : 6;
+}
+
 /* Each member's squared length beyond the first axes, made up for the share of its own direction
  * that they and the centring took. That is a mean of n times the later eigenvalues, which bounds it
  * when the share is nearly all. */
@@ -58,7 +63,7 @@ static int count_effective_markers(ep_baseline *baseline, int64_t axes, ep_error
     EP_SCOPED ep_pool scratch = {0};
     const ep_operator *op = &baseline->mixture.covariance.op;
     const ep_panel *panel = baseline->mixture.panel;
-    int64_t count = op->size < 1000 ? 24 : 6; /* a longer probe averages more by itself */
+    int64_t count = ep_baseline_probes(op->size);
     ep_dense leading = ep_dense_columns(baseline->eigen.vectors, 0, axes);
     ep_dense probes = ep_dense_new(&scratch, op->rows, count);
     ep_dense image = ep_dense_new(&scratch, panel->columns, count);

@@ -29,5 +29,7 @@ void ep_baseline_free(ep_baseline *baseline);
 
 /* How many axes it solves for, when the caller wants that many. */
 int64_t ep_baseline_axes(int64_t members, int64_t axes);
+/* The random vectors that measure the noise. */
+int64_t ep_baseline_probes(int64_t members);
 
 #endif

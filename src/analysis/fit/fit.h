@@ -5,7 +5,7 @@
 #include "analysis/fit/baseline.h"
 #include "evenpca/pca.h"
 
-/* Leaves the solver the memory that the calls do not take. */
+/* The solver may take what the pools have left. */
 ep_solver_settings ep_fit_solver_settings(const ep_panel *panel, const ep_pca_settings *settings);
 
 /* What `noise` takes off the diagonal of the mixture's covariance, and the variances that noise

@@ -11,11 +11,9 @@
 static const double LEAST_EFFECTIVE_SAMPLES = 5;
 
 ep_solver_settings ep_fit_solver_settings(const ep_panel *panel, const ep_pca_settings *settings) {
-    int64_t held = ep_store_resident_bytes(&panel->matrix->store);
-    ep_comm_reduce(&panel->grid->all, &held, 1, MPI_INT64_T, MPI_MAX);
     return (ep_solver_settings){.solver = settings->solver,
                                 .tolerance = settings->tolerance,
-                                .memory = ep_max(0, panel->dataset->resources.memory - held),
+                                .memory = INT64_MAX,
                                 .threads = panel->dataset->resources.threads};
 }
 

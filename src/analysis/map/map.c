@@ -1,3 +1,4 @@
+#include "analysis/fit/cost.h"
 #include "analysis/map/leave_one_out.h"
 #include "analysis/map/placement.h"
 #include "analysis/map/shrinkage.h"
@@ -8,8 +9,15 @@
 #include <math.h>
 #include <string.h>
 
-/* Samples are taken in batches whose sums fit this share of a rank's memory. */
-enum { MEMORY_SHARES = 8 };
+/* Samples are taken in batches whose sums fit this share of the memory. If less is left, they take
+ * half of that, but no less than so many bytes. */
+enum { MEMORY_SHARES = 8, LEAST_BATCH_BYTES = 2 << 20 };
+enum { THREADED_FROM_SUMS = 1 << 16 };
+
+static int64_t batch_rows(int64_t rows, int64_t axes, double memory, double left) {
+    double bytes = fmax(LEAST_BATCH_BYTES, fmin(memory / MEMORY_SHARES, left / 2));
+    return ep_max(1, ep_min(rows, (int64_t)(bytes / ep_words((double)ep_sums_width(axes) + 2))));
+}
 
 /* The members, or everyone else, among this rank's rows. */
 typedef struct {
@@ -49,16 +57,12 @@ static double mean_noise(const ep_panel *panel, const ep_fit *fit) {
 static int mapper_init(mapper *self, const ep_panel *panel, const ep_fit *fit, ep_error *err) {
     const ep_matrix *matrix = panel->matrix;
     ep_pool *pool = &self->pool;
-    int64_t axes = fit->axes, width = ep_sums_width(axes);
-    int64_t batch =
-        panel->dataset->resources.memory / (MEMORY_SHARES * width * (int64_t)sizeof(double));
-    batch = ep_max(1, ep_min(batch, matrix->rows));
-    *self = (mapper){.panel = panel, .fit = fit, .placer = {axes, panel->marker_count}};
+    int64_t axes = fit->axes;
+    *self = (mapper){
+        .panel = panel, .fit = fit, .placer = {.axes = axes, .markers = panel->marker_count}};
     self->placer.scale = (ep_map_scale){.radius = fit->radius, .noise = mean_noise(panel, fit)};
-    self->summer = ep_summer_new(&matrix->kernel, axes, batch, pool);
     self->scores = ep_dense_new(pool, panel->rows, axes);
     self->centre_sums = ep_alloc(pool, axes, sizeof *self->centre_sums);
-    self->sums = ep_dense_new(pool, batch, width);
     self->results = ep_dense_new(pool, matrix->rows, ep_result_width(axes));
     if (ep_comm_check(&panel->grid->all, pool, err))
         return 1;
@@ -69,6 +73,21 @@ static int mapper_init(mapper *self, const ep_panel *panel, const ep_fit *fit, e
     ep_dense_copy(fit->scores, self->scores);
     return ep_shrinkage_apply(fit, self->scores, err) ||
            ep_leave_one_out_scale(fit, self->scores, err);
+}
+
+/* Collective. */
+static int make_batch(mapper *self, ep_error *err) {
+    const ep_panel *panel = self->panel;
+    const ep_kernel *kernel = &panel->matrix->kernel;
+    int64_t axes = self->fit->axes;
+    double left =
+        (double)ep_memory_left_on_all(&panel->grid->all) - ep_summer_bytes(axes, kernel->threads);
+    int64_t rows =
+        batch_rows(panel->matrix->rows, axes, (double)panel->dataset->resources.memory, left);
+    self->summer = ep_summer_new(kernel, axes, rows, &self->pool);
+    self->sums = ep_dense_new(&self->pool, rows, ep_sums_width(axes));
+    ep_placer_prepare(&self->placer, &self->pool);
+    return ep_comm_check(&panel->grid->all, &self->pool, err);
 }
 
 /* Collective. The members' scores and own noise stand in for the sums of their dosages. */
@@ -117,7 +136,7 @@ static int place_party(mapper *self, party all, ep_error *err) {
         ep_dense sums = ep_dense_rows(self->sums, 0, batch.count);
         if (sum_batch(self, batch, sums, err))
             return 1;
-#pragma omp parallel for schedule(static) if (batch.count > EP_PAIR_ROWS)
+#pragma omp parallel for schedule(static) if (batch.count * sums.columns > THREADED_FROM_SUMS)
         for (int64_t i = 0; i < batch.count; i++) {
             double *result = ep_dense_row(self->results, batch.row[i]);
             if (all.members)
@@ -191,12 +210,35 @@ int ep_map_fit(ep_map *map, const ep_fit *fit, ep_error *err) {
     EP_CLEANUP(mapper_free) mapper self = {0};
     const ep_panel *panel = fit->panel;
     ep_log_stage(panel->grid->log, EP_STAGE_MAP);
-    if (mapper_init(&self, panel, fit, err) || place_everyone(&self, err) ||
-        ep_map_collect(map, panel->grid, self.results, panel->matrix->sample,
+    if (mapper_init(&self, panel, fit, err) || make_batch(&self, err) || place_everyone(&self, err))
+        return 1;
+    ep_release(&self.pool, self.sums.at);
+    if (ep_map_collect(map, panel->grid, self.results, panel->matrix->sample,
                        panel->dataset->sample_count, err))
         return 1;
     map->scale = self.placer.scale;
     for (int64_t i = 0; i < map->count; i++)
         give_role(map, fit, i);
     return 0;
+}
+
+ep_demand ep_map_demand(const ep_job *job, double room) {
+    int64_t axes = ep_job_axes(job);
+    double k = (double)axes, rows = (double)job->rows, members = ep_member_rows(job);
+    double width = (double)ep_sums_width(axes), result = (double)ep_result_width(axes);
+    double map = ep_map_bytes(job->samples, axes);
+    double held = ep_words(k * members + (result + 1) * rows);
+    double scaling = (double)job->used_columns * (2 * sizeof(ep_values) + ep_words(1)) +
+                     ep_words((k + 1) * members);
+    double tools = ep_summer_bytes(axes, job->resources.threads);
+    double batch =
+        (double)batch_rows(job->rows, axes, (double)job->resources.memory, room - held - tools);
+    double placing = tools + fmax(ep_words(batch * (width + 2)),
+                                  map + ep_words((double)job->samples * result + 2 * batch));
+    double batches = ceil(rows / batch);
+    return (ep_demand){.kept = map,
+                       .passing = held + fmax(scaling, placing) - map,
+                       .seconds = ep_job_pass_seconds(job, 2) + ep_placing_seconds(job, batches),
+                       .passes = 2 + batches,
+                       .traffic = ep_words(rows * width) * (job->grid_columns > 1)};
 }

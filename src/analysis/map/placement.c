@@ -1,8 +1,13 @@
 #include "analysis/map/placement.h"
 
+#include "analysis/plan/stages.h"
 #include "base/dense.h"
+#include "base/rates.h"
+#include "base/sizes.h"
 
+#include <lapacke.h>
 #include <math.h>
+#include <omp.h>
 #include <string.h>
 
 /* A pivot below this share of the trace is within the rounding of single-precision sums. */
@@ -11,6 +16,13 @@ static const double LEAST_PIVOT = 1e-6;
 static const double PRIOR_CALLS = 10;
 /* A sample with no heterozygote, where a member would have this many, has one allele a call. */
 static const double EXPECTED_HETEROZYGOTES = 20;
+
+/* Complete calls give the identity, since loadings are orthonormal. Within this norm of it, the
+ * first-order inverse is right to more digits than a table shows. */
+static const double NEAR_IDENTITY = 3e-5;
+static const double USUAL_MISSING = 0.01;
+/* For fewer axes, LAPACK's overhead would exceed the work. */
+enum { LAPACK_FROM_AXES = 32 };
 
 const char *const ep_role_names[EP_ROLES] = {"member", "placed", "unplaced"};
 
@@ -21,17 +33,22 @@ static double dot(const double *x, const double *y, int64_t count) {
     return sum;
 }
 
-/* Replaces the packed N = L L' by L. LAPACK's overhead would exceed the work for so small an N. */
-static bool factorise(double *packed, int64_t size) {
+static double least_pivot(const double *packed, int64_t size) {
     double trace = 0;
     for (int64_t a = 0; a < size; a++)
         trace += packed[ep_pair_at(a, a)];
+    return LEAST_PIVOT * trace / (double)size;
+}
+
+/* Replaces the packed N = L L' by L. */
+static bool factorise(double *packed, int64_t size) {
+    double least = least_pivot(packed, size);
     for (int64_t a = 0; a < size; a++) {
         double *row = packed + ep_pair_at(a, 0);
         for (int64_t b = 0; b < a; b++)
             row[b] = (row[b] - dot(row, packed + ep_pair_at(b, 0), b)) / packed[ep_pair_at(b, b)];
         double pivot = row[a] - dot(row, row, a);
-        if (!(pivot > LEAST_PIVOT * trace / (double)size))
+        if (!(pivot > least))
             return false;
         row[a] = sqrt(pivot);
     }
@@ -50,6 +67,60 @@ static void invert(double *packed, int64_t size) {
             row[b] = -sum * row[a];
         }
     }
+}
+
+/* Both steps at once. A row of L is a column of LAPACK's upper triangle. */
+static bool invert_by_lapack(double *packed, int64_t size, double *square) {
+    double least = least_pivot(packed, size);
+    int order = ep_int(size);
+    for (int64_t a = 0; a < size; a++)
+        memcpy(square + a * size, packed + ep_pair_at(a, 0), (a + 1) * sizeof *square);
+    if (LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', order, square, order) != 0)
+        return false;
+    for (int64_t a = 0; a < size; a++)
+        if (!(pow(square[a * size + a], 2) > least))
+            return false;
+    LAPACKE_dtrtri_work(LAPACK_COL_MAJOR, 'U', 'N', order, square, order);
+    for (int64_t a = 0; a < size; a++)
+        memcpy(packed + ep_pair_at(a, 0), square + a * size, (a + 1) * sizeof *square);
+    return true;
+}
+
+/* If N = I + E for a small E, the inverse of L is I less E's lower triangle, with half its
+ * diagonal. That takes the square of the size, not its cube. */
+static bool invert_near_identity(double *packed, int64_t size) {
+    double squares = 0;
+    for (int64_t a = 0; a < size; a++) {
+        const double *row = packed + ep_pair_at(a, 0);
+        squares += 2 * dot(row, row, a) + pow(row[a] - 1, 2);
+        if (!(squares <= NEAR_IDENTITY * NEAR_IDENTITY))
+            return false;
+    }
+    for (int64_t a = 0; a < size; a++) {
+        double *row = packed + ep_pair_at(a, 0);
+        for (int64_t b = 0; b < a; b++)
+            row[b] = -row[b];
+        row[a] = (3 - row[a]) / 2;
+    }
+    return true;
+}
+
+/* Replaces the packed N = L L' by the inverse of L, unless N is singular. */
+static bool invert_factor(const ep_placer *placer, double *packed) {
+    if (invert_near_identity(packed, placer->axes))
+        return true;
+    if (placer->squares.rows > 0)
+        return invert_by_lapack(packed, placer->axes,
+                                ep_dense_row(placer->squares, omp_get_thread_num()));
+    if (!factorise(packed, placer->axes))
+        return false;
+    invert(packed, placer->axes);
+    return true;
+}
+
+void ep_placer_prepare(ep_placer *placer, ep_pool *pool) {
+    if (placer->axes >= LAPACK_FROM_AXES)
+        placer->squares = ep_dense_new(pool, omp_get_max_threads(), placer->axes * placer->axes);
 }
 
 /* Sets the solution of N p = sums and the diagonal of N's inverse, given the inverse of L. Returns
@@ -84,11 +155,10 @@ void ep_place(const ep_placer *placer, bool member, double *sums, double *result
     double called = result[EP_RESULT_CALLED] = sums[EP_SUM_CALLED];
     double *position = result + EP_RESULT_AXES, *error = position + axes;
     double *normal = sums + EP_SUM_AXES + axes;
-    if (called < (double)axes || !factorise(normal, axes)) {
+    if (called < (double)axes || !invert_factor(placer, normal)) {
         fill(position, 2 * axes, NAN);
         return;
     }
-    invert(normal, axes);
     double explained = solve(normal, sums + EP_SUM_AXES, axes, position, error);
     double residual = fmax(0, sums[EP_SUM_SQUARES] - (member ? 0 : explained));
     double freedom = called - (member ? 0 : (double)axes);
@@ -143,4 +213,26 @@ void ep_map_judge(ep_map *map, int64_t i) {
 void ep_map_free(ep_map *map) {
     ep_pool_free(&map->pool);
     *map = (ep_map){0};
+}
+
+double ep_summer_bytes(int64_t axes, int threads) {
+    double width = (double)axes + 1;
+    return ep_words(EP_PAIR_COLUMNS * (width + 1) + (threads + 1) * width * width) +
+           EP_PAIR_COLUMNS * 2.0 * sizeof(ep_values) +
+           (EP_PAIR_COLUMNS + (double)threads * EP_PAIR_ROWS) * sizeof(ep_pair_lanes);
+}
+
+double ep_map_bytes(int64_t samples, int64_t axes) {
+    return (double)samples * (sizeof(ep_map_entry) + ep_words(2 * (double)axes));
+}
+
+/* Each batch forms every marker's products anew, and each sweep reads the batch's calls. */
+double ep_placing_seconds(const ep_job *job, double batches) {
+    double k = (double)ep_job_axes(job), width = (double)ep_sums_width(ep_job_axes(job));
+    double rows = (double)job->rows, columns = (double)job->used_columns;
+    double forming = ep_words(width * (batches * columns + rows * (4 + columns / EP_PAIR_COLUMNS)));
+    double adding = width * rows * columns * USUAL_MISSING, inverting = rows * k * k * k / 3;
+    return ep_job_pass_seconds(job, ceil(width / EP_PAIR_LANES) / 4) +
+           (forming / EP_COPY_RATE + (adding + inverting) / EP_NARROW_DENSE_RATE) /
+               job->resources.threads;
 }

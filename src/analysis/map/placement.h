@@ -2,6 +2,7 @@
 #ifndef EVENPCA_ANALYSIS_MAP_PLACEMENT_H
 #define EVENPCA_ANALYSIS_MAP_PLACEMENT_H
 
+#include "evenpca/job.h"
 #include "evenpca/map.h"
 #include "matrix/call_sums.h"
 
@@ -15,7 +16,11 @@ static inline int64_t ep_result_width(int64_t axes) {
 typedef struct {
     int64_t axes, markers;
     ep_map_scale scale; /* its spread is not read */
+    ep_dense squares;   /* a row for each thread, with room for a matrix; may be empty */
 } ep_placer;
+
+/* Makes placing quicker if there are many axes. The caller checks the pool. */
+void ep_placer_prepare(ep_placer *placer, ep_pool *pool);
 
 /* Fills a result, with NAN if the calls do not determine the position, and spoils the triangle. A
  * member's x'x must hold its own noise, and its x'v must be free of it. */
@@ -30,5 +35,11 @@ EP_CHECKED int ep_map_collect(ep_map *map, const ep_grid *grid, ep_dense results
 void ep_map_unplace(ep_map *map, int64_t i, const char *reason);
 /* Unplaces entry i if its position is undetermined, or less sure than the members' spread. */
 void ep_map_judge(ep_map *map, int64_t i);
+
+/* What an ep_summer and a prepared ep_placer take, but for two words a row. */
+double ep_summer_bytes(int64_t axes, int threads);
+double ep_map_bytes(int64_t samples, int64_t axes);
+/* Summing and placing a rank's samples in so many batches, if all lack a usual share of calls. */
+double ep_placing_seconds(const ep_job *job, double batches);
 
 #endif

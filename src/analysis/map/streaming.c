@@ -2,7 +2,6 @@
 
 #include "analysis/map/harmonise.h"
 #include "analysis/map/placement.h"
-#include "base/resident.h"
 #include "base/sizes.h"
 #include "matrix/pieces.h"
 
@@ -81,35 +80,13 @@ static void match_piece(stream *self) {
     self->window_first = first;
 }
 
-/* Counts what is resident and the arrays that are still to come for each sample: its sums, the
- * calls that are held, and on rank 0 the copies of its place on the map. */
-static int check_memory(const stream *self, const ep_resources *resources, ep_error *err) {
-    enum { PLACES_HERE = 2, PLACES_ON_ROOT = 4 };
-    int64_t axes = self->projection->model.axes, place = ep_result_width(axes);
-    int64_t held = self->pieces.room * (self->parts > 1 ? 2 : 1);
-    int64_t words = self->pieces.rows *
-                    (self->parts * (ep_sums_width(axes) + EP_TALLIES) + held + PLACES_HERE * place);
-    if (self->comm->rank == 0)
-        words += self->source->shape.samples * PLACES_ON_ROOT * place;
-    double bytes = (double)ep_resident_bytes() + (double)words * sizeof(double);
-    if (bytes <= (double)resources->memory)
-        return 0;
-    return ep_fail(err,
-                   "%s: placing %s samples a rank on %d axes needs %s, and a rank may use %s. Give "
-                   "more --memory or process rows (--grid), or take the samples in parts (--keep)",
-                   self->projection->settings.input.paths[0], ep_count_text(self->pieces.rows).text,
-                   (int)axes, ep_bytes_text(bytes).text,
-                   ep_bytes_text((double)resources->memory).text);
-}
-
 /* Collective. */
 static int prepare(stream *self, ep_streamed *streamed, const ep_resources *resources,
                    ep_error *err) {
     const ep_grid *grid = &self->projection->grid;
     ep_pieces *pieces = &self->pieces;
     ep_pool *pool = &self->pool;
-    if (ep_pieces_init(pieces, self->source, grid, resources, self->parts > 1, err) ||
-        ep_comm_agree(self->comm, check_memory(self, resources, err), err))
+    if (ep_pieces_init(pieces, self->source, grid, resources, self->parts > 1, err))
         return 1;
     int64_t rows = pieces->rows, axes = self->projection->model.axes;
     if (self->parts > 1)

@@ -1,58 +1,67 @@
-#include "base/resident.h"
+#include "analysis/clean/filters.h"
+#include "analysis/plan/phases.h"
+#include "analysis/sensitivity/sensitivity_cost.h"
+#include "base/rates.h"
 #include "base/sizes.h"
-#include "evenpca/plan.h"
 #include "matrix/matrix.h"
 
-#include <malloc.h>
 #include <math.h>
 
-/* Collective. Measured, since MPI, the readers and the names take what they take. */
-static double held_bytes(const ep_dataset *dataset) {
-    malloc_trim(0);
-    int64_t bytes = ep_resident_bytes() - ep_store_resident_bytes(&dataset->matrix->store);
-    ep_comm_reduce(&dataset->grid.all, &bytes, 1, MPI_INT64_T, MPI_MAX);
-    return (double)bytes;
+/* The calls of an input of unknown length leave the rest of the memory to its lists of markers. */
+static const double STREAM_SHARE = 0.75;
+
+ep_demand ep_load_demand(const ep_job *job, double room) {
+    (void)room;
+    ep_matrix_shape shape = ep_job_matrix(job);
+    double calls = (double)ep_matrix_calls_bytes(shape);
+    double sharing = fmax(1, (double)job->grid_rows * job->grid_columns / EP_FILE_SYSTEM_RANKS);
+    double parsed = job->seekable ? 0 : (double)job->samples * (double)job->markers;
+    /* The fates of a streamed input's markers, and the marks that lead to them. */
+    double fates = job->seekable ? 0 : (double)job->named;
+    return (ep_demand){.kept = (double)ep_matrix_held_bytes(shape) + fates,
+                       .passing = (double)ep_distributor_bytes(shape) + 2 * fates,
+                       .seconds = calls * sharing / EP_DISK_RATE + parsed / EP_PARSE_RATE,
+                       .traffic = calls * (1 - 1.0 / job->grid_rows)};
 }
 
-/* Small groups are in every draw, and large ones are seldom used up. */
-static int64_t expected_drawn(const ep_dataset *dataset, const ep_weights *weights, int64_t draw,
-                              int64_t replicates) {
-    double drawn = 0;
-    for (int64_t g = 0; g <= dataset->group_count; g++) {
-        double size = (double)weights->group_count[g],
-               each = (double)draw * weights->group_share[g];
-        drawn += size > each ? size * (1 - pow(1 - each / size, (double)replicates)) : size;
-    }
-    return ep_max(draw, llround(drawn));
+ep_job ep_job_of(const ep_request *request) {
+    ep_job job = {.analysis = request->sensitivity ? EP_JOB_SENSITIVITY : EP_JOB_PCA,
+                  .cleaning = *request->cleaning,
+                  .pca = *request->pca,
+                  .output = request->output};
+    if (request->sensitivity)
+        job.sensitivity = *request->sensitivity;
+    return job;
 }
 
 /* Collective. */
-static ep_job job_of(const ep_selection *selection, const ep_weights *weights, int64_t markers,
+static int64_t most_of(const ep_dataset *dataset, int64_t mine) {
+    ep_comm_reduce(&dataset->grid.all, &mine, 1, MPI_INT64_T, MPI_MAX);
+    return mine;
+}
+
+/* Collective. */
+static ep_job job_of(const ep_selection *selection, const ep_weights *weights,
                      const ep_request *request) {
     const ep_dataset *dataset = selection->dataset;
-    const ep_sensitivity_settings *sensitivity = request->sensitivity;
-    ep_job job = {.samples = dataset->sample_count,
-                  .members = selection->member_count,
-                  .groups = dataset->group_count,
-                  .markers = markers,
-                  .used = markers,
-                  .weighted = !weights->even,
-                  .people = weights->people,
-                  .seekable = dataset->source->shape.seekable,
-                  .pruned = request->cleaning->prune.r2.set,
-                  .grid_rows = dataset->grid.rows,
-                  .grid_columns = dataset->grid.columns,
-                  .threads = dataset->resources.threads,
-                  .memory = dataset->resources.memory,
-                  .held = held_bytes(dataset),
-                  .pca = *request->pca,
-                  .sensitivity = sensitivity};
-    if (sensitivity) {
-        job.draw = ep_sensitivity_sizes_of(dataset, weights, job.members, markers,
-                                           sensitivity->per_group, 0)
-                       .draw;
-        job.drawn = expected_drawn(dataset, weights, job.draw, sensitivity->replicates);
-    }
+    ep_job job = ep_job_of(request);
+    job.samples = dataset->sample_count;
+    job.members = selection->member_count;
+    job.groups = dataset->group_count;
+    job.contigs = most_of(dataset, dataset->markers.chromosomes.count);
+    job.named = dataset->marker_count;
+    job.markers = job.used = selection->marker_count;
+    job.weighted = !weights->even;
+    job.people = weights->people;
+    job.seekable = dataset->source->shape.seekable;
+    job.dosages = dataset->source->shape.kind != EP_CALLS;
+    job.resources = dataset->resources;
+    job.grid_rows = dataset->grid.rows;
+    job.grid_columns = dataset->grid.columns;
+    job.held = (double)most_of(dataset,
+                               ep_memory_held() - ep_store_resident_bytes(&dataset->matrix->store));
+    if (request->sensitivity)
+        ep_expect_draws(&job, weights);
     return job;
 }
 
@@ -69,61 +78,107 @@ int ep_plan_job(ep_job *job, const ep_dataset *dataset, const ep_request *reques
         if (ep_weights_make(&weights, &candidates, NULL, err))
             return 1;
     }
-    *job = job_of(&candidates, &weights, dataset->source->shape.markers, request);
+    *job = job_of(&candidates, &weights, request);
     job->weighted = request->target->settings.rule != EP_TARGET_SAMPLED;
+    job->may_widen = dataset->source->shape.may_widen;
+    if (!dataset->marker_fate)
+        job->named = job->markers = job->used = dataset->source->shape.markers;
     return 0;
 }
 
-/* Collective. The same job, now that the filters have acted and the weights are known. */
-static ep_job settled_job(const ep_cleaning *cleaning, const ep_request *request) {
-    const ep_panel *panel = &cleaning->panel;
-    int64_t columns = panel->columns;
-    ep_comm_reduce(&panel->grid->all, &columns, 1, MPI_INT64_T, MPI_MAX);
-    ep_job job = job_of(&cleaning->selection, &cleaning->weights, panel->marker_count, request);
-    job.loaded = true;
-    job.markers = columns * job.grid_columns;
+/* Collective. The job's rows and columns are now those of the fullest rank's matrix. */
+static void take_layout(ep_job *job, const ep_dataset *dataset) {
+    job->may_widen = false;
+    job->dosages = dataset->matrix->dosages;
+    job->rows = most_of(dataset, dataset->matrix->rows);
+    job->columns = job->used_columns = most_of(dataset, dataset->matrix->columns);
+}
+
+/* The job if its filters leave next to nothing. */
+static ep_job smallest_of(ep_job job, const ep_dataset *dataset) {
+    const ep_dataset_settings *lists = &dataset->settings;
+    const ep_cleaning_settings *cleaning = &job.cleaning;
+    bool by_name = lists->chromosomes || lists->extract || lists->exclude || lists->exclude_regions;
+    if (cleaning->geno.set || cleaning->maf.set || cleaning->prune.r2.set ||
+        (by_name && !dataset->marker_fate))
+        job.used = job.used_columns = 1;
+    if (cleaning->mind.set)
+        job.members = 2;
     return job;
 }
 
-/* Whether options may leave far fewer markers than the source counts. */
-static bool may_shrink(const ep_dataset *dataset, const ep_cleaning_settings *cleaning) {
-    const ep_dataset_settings *lists = &dataset->settings;
-    bool by_name = lists->chromosomes || lists->extract || lists->exclude || lists->exclude_regions;
-    return cleaning->geno.set || cleaning->maf.set || cleaning->prune.r2.set ||
-           (by_name && !dataset->source->shape.seekable);
+/* Sets the budget for the calls until the filters have acted. Calls that would have to make way
+ * later go to the scratch file at once. */
+static int plan_before_filters(const ep_job *job, const ep_dataset *dataset, ep_phase from,
+                               ep_plan *plan, ep_error *err) {
+    ep_job smallest = smallest_of(*job, dataset);
+    ep_error cause;
+    bool fits = !ep_plan_from(plan, job, from, err);
+    if (!fits && ep_plan_from(plan, &smallest, from, &cause))
+        return 1;
+    if (smallest.used != job->used || smallest.members != job->members || job->may_widen)
+        plan->budget = plan->load_budget;
+    return 0;
+}
+
+/* Collective. Nothing can be advised before the markers are counted. So what the job needs even for
+ * one is asked of a pool, and a refusal is that of any input that outgrows the memory. */
+static int plan_for_unknown_length(const ep_job *job, const ep_dataset *dataset, ep_plan *plan,
+                                   ep_error *err) {
+    EP_SCOPED ep_pool scratch = {0};
+    ep_job shortest = smallest_of(*job, dataset);
+    shortest.named = shortest.markers = shortest.used = 1;
+    int failed = ep_plan_make(plan, &shortest, err);
+    if (failed && isfinite(plan->least_pools))
+        ep_reserve(&scratch, (int64_t)plan->least_pools - ep_memory_held());
+    plan->budget = STREAM_SHARE * plan->load_budget;
+    return ep_comm_check(&dataset->grid.all, &scratch, err) || failed;
+}
+
+/* The log keeps what each stage is expected to take beside the calls, to compare with its peak. */
+static void log_plan(const ep_plan *plan, ep_log *log) {
+    for (int stage = 0; stage < EP_STAGES; stage++)
+        if (plan->stage_peak[stage] > 0)
+            log->cost[stage].planned_bytes = plan->stage_peak[stage] + plan->budget;
+}
+
+/* Collective. */
+static int follow(const ep_plan *plan, ep_dataset *dataset, ep_error *err) {
+    ep_matrix *matrix = dataset->matrix;
+    log_plan(plan, dataset->grid.log);
+    matrix->budget = (int64_t)plan->budget;
+    return ep_comm_agree(&dataset->grid.all, ep_store_fit(&matrix->store, matrix->budget, err),
+                         err);
+}
+
+/* Collective. */
+static int load(ep_dataset *dataset, const ep_request *request, ep_error *err) {
+    ep_job job;
+    ep_plan plan;
+    if (ep_plan_job(&job, dataset, request, err) ||
+        (job.markers < 0 ? plan_for_unknown_length(&job, dataset, &plan, err)
+                         : plan_before_filters(&job, dataset, EP_PHASE_LOAD, &plan, err)))
+        return 1;
+    log_plan(&plan, dataset->grid.log);
+    if (ep_dataset_load(dataset, (int64_t)plan.budget, err))
+        return 1;
+    if (job.seekable && !job.may_widen)
+        return 0;
+    if (ep_plan_job(&job, dataset, request, err))
+        return 1;
+    take_layout(&job, dataset);
+    return plan_before_filters(&job, dataset, EP_PHASE_CLEAN, &plan, err) ||
+           follow(&plan, dataset, err);
 }
 
 int ep_plan_load(ep_dataset *dataset, ep_cleaning *cleaning, const ep_request *request,
                  ep_error *err) {
-    ep_job job;
-    if (ep_plan_job(&job, dataset, request, err))
-        return 1;
-    ep_job smallest = job;
-    if (may_shrink(dataset, request->cleaning))
-        smallest.used = ep_min(job.used, 1);
-    if (request->cleaning->mind.set)
-        smallest.members = 2;
-    ep_plan plan;
-    ep_error cause;
-    bool fits = !ep_plan_make(&plan, &job, err);
-    if (!fits && ep_plan_make(&plan, &smallest, &cause))
-        return 1;
-
-    /* Genotypes that would have to make way later go to the scratch file at once. */
-    bool final = job.used >= 0 && smallest.used == job.used && smallest.members == job.members;
-    dataset->resources.memory = (int64_t)plan.load_memory;
-    if (ep_dataset_load(dataset, (int64_t)fmin(plan.load_room, final ? plan.room : INFINITY),
-                        err) ||
+    if (load(dataset, request, err) ||
         ep_clean(cleaning, dataset, request->target, request->cleaning, err))
         return 1;
-
-    dataset->resources.memory = job.memory;
-    job = settled_job(cleaning, request);
-    if (ep_plan_make(&plan, &job, err))
-        return 1;
-    dataset->resources.memory = (int64_t)plan.analysis_memory;
-    dataset->matrix->budget = (int64_t)plan.room;
-    int failed = ep_store_fit(&dataset->matrix->store, dataset->matrix->budget, err);
-    return ep_comm_agree(&dataset->grid.all, failed, err) ||
+    ep_job job = job_of(&cleaning->selection, &cleaning->weights, request);
+    take_layout(&job, dataset);
+    ep_plan plan;
+    return ep_plan_from(&plan, &job, EP_PHASE_ANALYSE, err) || follow(&plan, dataset, err) ||
            ep_panel_list_missing(&cleaning->panel, err);
 }

@@ -4,6 +4,7 @@
 #include "base/sizes.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Sets a column of `sums` for each group from `first` on: the sum of its samples' rows, each times
  * its factor. There is a factor for each row of the matrix. */
@@ -121,22 +122,22 @@ int ep_landmarks_find(ep_landmarks *self, const ep_baseline *baseline, const dou
                       ep_error *err) {
     const ep_panel *panel = baseline->mixture.panel;
     int64_t groups = panel->dataset->group_count;
-    *self = (ep_landmarks){.panel = panel};
-    self->products = ep_dense_new(&self->pool, panel->rows, groups + 1);
+    bool tabled = groups <= EP_MOST_TABLED;
+    *self = (ep_landmarks){.panel = panel, .baseline = baseline, .target_centre = target_centre};
+    self->products = ep_dense_new(&self->pool, panel->rows, tabled ? groups + 1 : 0);
     self->called = ep_alloc(&self->pool, panel->rows, sizeof *self->called);
-    double *factor = ep_alloc(&self->pool, panel->matrix->rows, sizeof *factor);
-    double *calls = ep_alloc(&self->pool, groups + 1, sizeof *calls);
+    self->factor = ep_alloc(&self->pool, panel->matrix->rows, sizeof *self->factor);
+    self->calls = ep_alloc(&self->pool, groups + 1, sizeof *self->calls);
     if (ep_comm_check(&panel->grid->all, &self->pool, err) ||
-        weigh_calls(self, factor, calls, err) ||
-        multiply_means(self, &baseline->mixture.covariance.view, factor, target_centre, err))
+        weigh_calls(self, self->factor, self->calls, err) ||
+        (tabled && multiply_means(self, &baseline->mixture.covariance.view, self->factor,
+                                  target_centre, err)))
         return 1;
-    for (int64_t i = 0; i < panel->rows; i++) {
-        double *products = ep_dense_row(self->products, i);
+    for (int64_t i = 0; tabled && i < panel->rows; i++) {
         int32_t own = panel->dataset->group[panel->sample[i]];
         if (own < groups)
-            products[own] -= baseline->own_noise[i] * factor[panel->row[i]];
-        for (int64_t g = 0; g < groups; g++)
-            products[g] = calls[g] > 0 ? products[g] : NAN;
+            ep_dense_row(self->products, i)[own] -=
+                baseline->own_noise[i] * self->factor[panel->row[i]];
     }
     return 0;
 }
@@ -145,7 +146,47 @@ void ep_landmarks_free(ep_landmarks *self) {
     ep_pool_free(&self->pool);
 }
 
-void ep_landmarks_place(const ep_landmarks *self, ep_dense mix, ep_dense scores) {
-    ep_dense_multiply(1, ep_dense_t(self->products), mix, 0, scores);
+/* Collective. Without the table, everyone is scored on the axes, and the scores are averaged. The
+ * sums are this process row's part. */
+static int average_scores(const ep_landmarks *self, ep_dense mix, ep_dense sums, ep_error *err) {
+    EP_SCOPED ep_pool scratch = {0};
+    const ep_panel *panel = self->panel;
+    const ep_view *members = &self->baseline->mixture.covariance.view;
+    ep_view everyone = ep_view_all(panel->matrix, members->values);
+    ep_dense loadings = ep_dense_new(&scratch, panel->columns, mix.columns);
+    ep_dense scores = ep_dense_new(&scratch, everyone.row_count, mix.columns);
+    if (ep_comm_check(&panel->grid->all, &scratch, err) ||
+        ep_view_to_markers(members, EP_SINGLE, mix, loadings, err) ||
+        ep_view_to_samples(&everyone, EP_SINGLE, loadings, scores, err))
+        return 1;
+    for (int64_t i = 0; i < panel->rows; i++)
+        for (int64_t a = 0; a < mix.columns; a++)
+            ep_dense_row(scores, panel->row[i])[a] -=
+                self->baseline->own_noise[i] * ep_dense_row(mix, i)[a];
+    int64_t groups = panel->dataset->group_count;
+    memset(sums.at, 0, sums.rows * sums.columns * sizeof *sums.at);
+    for (int64_t row = 0; row < scores.rows; row++) {
+        int32_t group = panel->dataset->group[panel->matrix->sample[row]];
+        for (int64_t a = 0; group < groups && a < mix.columns; a++)
+            ep_dense_row(sums, group)[a] += self->factor[row] * ep_dense_row(scores, row)[a];
+    }
+    if (panel->grid->my_row == 0) {
+        ep_dense centre = ep_dense_rows(sums, groups, 1);
+        ep_dense_multiply(1, ep_dense_of(self->target_centre, 1, panel->columns), loadings, 0,
+                          centre);
+        ep_comm_sum(&panel->grid->row, centre.at, centre.columns);
+    }
+    return 0;
+}
+
+int ep_landmarks_place(const ep_landmarks *self, ep_dense mix, ep_dense scores, ep_error *err) {
+    if (self->products.columns > 0)
+        ep_dense_multiply(1, ep_dense_t(self->products), mix, 0, scores);
+    else if (mix.columns > 0 && average_scores(self, mix, scores, err))
+        return 1;
     ep_comm_sum(&self->panel->grid->column, scores.at, scores.rows * scores.columns);
+    for (int64_t g = 0; g < self->panel->dataset->group_count; g++)
+        for (int64_t a = 0; self->calls[g] == 0 && a < scores.columns; a++)
+            ep_dense_row(scores, g)[a] = NAN;
+    return 0;
 }

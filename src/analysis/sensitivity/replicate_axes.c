@@ -158,7 +158,8 @@ int ep_replicate_measure(const ep_reference_axes *reference, int64_t number, con
     if (ep_comm_check(&panel->grid->all, &self.pool, err))
         return 1;
     add_members(&self, samples, ep_dense_rows(solution, 1, self.size));
-    ep_landmarks_place(reference->landmarks, self.mix, centres);
+    if (ep_landmarks_place(reference->landmarks, self.mix, centres, err))
+        return 1;
     const double *origin = ep_dense_row(centres, panel->dataset->group_count);
     if (match_target(&self, err) || (number == 0 && place_members(&self, origin, err)))
         return 1;

@@ -53,12 +53,24 @@ static int make_plan(batch *self, ep_error *err) {
     int64_t *samples = ep_alloc(&self->pool, result->draws.size, sizeof *samples);
     if (ep_comm_check(self->all, &self->pool, err))
         return 1;
-    ep_sensitivity_sizes sizes = ep_sensitivity_sizes_of(
-        panel->dataset, result->fit[EP_VIEW_TARGET].weights, panel->member_count,
-        panel->marker_count, 0, ep_fit_solver_settings(panel, &self->settings->pca).memory);
-    sizes.draw = result->draws.size;
-    sizes.drawn = mark_drawn(result, result->fit[EP_VIEW_TARGET].weights->count, samples, drawn);
-    result->cost = ep_plan_teams(&sizes, self->settings, &self->plan);
+    int64_t fullest[] = {panel->matrix->rows, panel->columns};
+    ep_comm_reduce(self->all, fullest, EP_COUNT(fullest), MPI_INT64_T, MPI_MAX);
+    ep_job job = {
+        .samples = panel->dataset->sample_count,
+        .members = panel->member_count,
+        .groups = panel->dataset->group_count,
+        .used = panel->marker_count,
+        .dosages = panel->matrix->dosages,
+        .draw = result->draws.size,
+        .drawn = mark_drawn(result, result->fit[EP_VIEW_TARGET].weights->count, samples, drawn),
+        .pca = self->settings->pca,
+        .sensitivity = *self->settings,
+        .resources = panel->dataset->resources,
+        .grid_rows = panel->grid->rows,
+        .grid_columns = panel->grid->columns,
+        .rows = fullest[0],
+        .used_columns = fullest[1]};
+    result->cost = ep_plan_teams(&job, (double)ep_memory_left_on_all(self->all), &self->plan);
     self->plan.axes = result->axes;
     self->plan.shared = result->cost.shared ? drawn : NULL;
     if (self->settings->teams > result->cost.teams)

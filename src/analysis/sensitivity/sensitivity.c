@@ -84,9 +84,9 @@ static int place_groups(ep_sensitivity *result, const ep_landmarks *landmarks, i
     int64_t groups = panel->dataset->group_count;
     ep_dense scores = ep_dense_new(&result->pool, groups + 1, fit->axes);
     ep_dense centres = result->centres[view] = ep_dense_new(&result->pool, groups, result->axes);
-    if (ep_comm_check(&panel->grid->all, &result->pool, err))
+    if (ep_comm_check(&panel->grid->all, &result->pool, err) ||
+        ep_landmarks_place(landmarks, fit->mix, scores, err))
         return 1;
-    ep_landmarks_place(landmarks, fit->mix, scores);
     for (int64_t a = 0; a < result->axes; a++) {
         bool shifted = view == EP_VIEW_TARGET && a < fit->axes;
         double origin = shifted ? ep_dense_row(scores, groups)[a] : 0;
