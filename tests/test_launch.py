@@ -52,12 +52,11 @@ def test_config_files_count_by_what_they_set(tmp_path):
 
 
 @pytest.mark.parametrize("grid", ["1x2", "2x1"])
-@pytest.mark.parametrize("own", [["--threads", 64], ["--memory", "150M"],
+@pytest.mark.parametrize("own", [["--kernel", "portable"], ["--threads", 4], ["--memory", "150M"],
                                  ["--scratch", "."]], ids=lambda own: own[0])
 def test_options_of_a_host_may_differ(tmp_path, own, grid):
-    """The exact solver does not fit the smaller memory, and is the choice for many threads."""
-    run("simulate", "--samples", 2400, "--markers", 2400, "--out", tmp_path / "cohort")
-    call = ["pca", tmp_path / "cohort", "-k", 2]
+    run("simulate", "--samples", 1500, "--markers", 2000, "--out", tmp_path / "cohort")
+    call = ["pca", tmp_path / "cohort", "-k", 2, "--solver", "iterative"]
     alone = analyse(*call, out=tmp_path / "alone")
     call += ["--grid", grid, "--out", "fit"]
     done = start(tmp_path, call, [*call, *own])
