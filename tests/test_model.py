@@ -7,7 +7,7 @@ import pytest
 from harness import CASES, Table, analyse, drifted_groups, refusal, write_bed
 from maps import HEADER, read_model, sealed
 
-VERSION_1 = CASES / "version-1.model"
+VERSION_1, VERSION_2 = CASES / "version-1.model", CASES / "version-2.model"
 
 
 def test_the_file_is_as_documented_and_names_nobody(tmp_path):
@@ -15,11 +15,11 @@ def test_the_file_is_as_documented_and_names_nobody(tmp_path):
     ids = [f"Person{i}" for i in range(30)]
     prefix = write_bed(tmp_path / "cohort", dosages, [f"Village{g}" for g in labels], ids)
     fit = analyse("pca", prefix, "--groups", f"{prefix}.groups.tsv", "--target", "equal", "-k", 3,
-                  "--scale", "sd", "--loadings", out=tmp_path / "fit")
+                  "--scale", "sd", "--loadings", "--model-axes", "all", out=tmp_path / "fit")
     model, loadings, record = read_model(fit.path("model")), fit.table("loadings"), fit.record
-    assert (model["magic"], model["version"]) == (b"evenpca model\r\n\x1a", 1)
-    assert [model[name] for name in "axes members groups scale target noise_rule zero".split()] == [
-        3, 30, 2, 1, 1, 0, 0]
+    assert (model["magic"], model["version"]) == (b"evenpca model\r\n\x1a", 2)
+    names = "axes members groups scale target noise_rule personal".split()
+    assert [model[name] for name in names] == [3, 30, 2, 1, 1, 0, 1]
     assert (model["markers"], model["input_markers"]) == (len(loadings), 300)
     for name in ("trace", "noise_edge", "radius"):
         assert model[name] == pytest.approx(record["fit"][name])
@@ -57,6 +57,24 @@ def resealed(change):
     return lambda raw: sealed(change(raw))
 
 
+def test_version_2_still_places_samples_as_it_did(tmp_path):
+    """The model is of all of admixed50, with -k 2 and --model-axes all."""
+    placed = analyse("project", CASES / "admixed50.bed", "--model", VERSION_2,
+                     out=tmp_path / "placed")
+    assert placed.table("map").axes() == pytest.approx(
+        Table(CASES / "version-2.placed.tsv").axes(), abs=1e-7)
+    assert "holds personal data" in placed.stdout
+
+
+@pytest.mark.parametrize("members, personal", [(19, True), (20, False)])
+def test_version_1_of_a_small_panel_opens_whole_as_personal_data(tmp_path, members, personal):
+    path = tmp_path / "old.model"
+    path.write_bytes(sealed(put(48, "<Q", members)(VERSION_1.read_bytes())))
+    placed = analyse("project", CASES / "admixed50.bed", "--model", path, out=tmp_path / "placed")
+    assert placed.table("map").axes().shape == (50, 2)
+    assert ("holds personal data" in placed.stdout) == personal
+
+
 FIRST_NUMBER = HEADER.size + 2 * 48 + 100 * 8
 FAULTS = {
     "empty": (lambda raw: b"", "damaged: it is empty"),
@@ -67,9 +85,11 @@ FAULTS = {
     "header": (put(80, "<d", 3.0), "damaged: its checksum does not match"),
     "line ends": (lambda raw: raw.replace(b"\r\n", b"\n"), "or its start is damaged"),
     "a table": (lambda raw: b"FID\tIID\tPC1\n", "not an evenpca model"),
-    "newer": (resealed(put(16, "<I", 2)), "format version 2, and this program reads up to"),
+    "newer": (resealed(put(16, "<I", 3)), "format version 3, and this program reads up to"),
     "huge": (put(24, "<Q", 1 << 60), "damaged: it is cut short"),
     "more markers": (resealed(put(32, "<Q", 1 << 30)), "header holds an impossible value"),
+    "no axes": (resealed(put(20, "<I", 0)), "header holds an impossible value"),
+    "no flag": (resealed(put(63, "B", 2)), "header holds an impossible value"),
     "no radius": (resealed(put(80, "<d", 0.0)), "header holds an impossible value"),
     "no number": (resealed(put(FIRST_NUMBER + 12, "<f", np.nan)), "an impossible number"),
     "open name": (resealed(lambda raw: raw[:-5] + b"x" + raw[-4:]), "names do not fit"),

@@ -1,13 +1,13 @@
-/* All that is needed to place samples on a fit's axes, and nothing about any one person.
- * docs/model.md specifies the file. No MPI. */
+/* All that is needed to place samples on a fit's axes. docs/model.md specifies the file, and says
+ * what it reveals of the members. No MPI. */
 #ifndef EVENPCA_MODEL_H
 #define EVENPCA_MODEL_H
 
-#include "evenpca/pool.h"
+#include "evenpca/log.h"
 
 #include <stdio.h>
 
-enum { EP_MODEL_VERSION = 1 };
+enum { EP_MODEL_VERSION = 2, EP_MEMBERS_PER_AXIS = 10 };
 
 /* What turns a sample's calls into a position and its errors, apart from the loadings. */
 typedef struct {
@@ -33,7 +33,9 @@ typedef struct {
 enum { EP_MODEL_MEAN, EP_MODEL_SCALE, EP_MODEL_CENTRE, EP_MODEL_LOADINGS };
 
 typedef struct {
-    int64_t axes, markers, members, groups;
+    int64_t axes; /* the fit's leading ones; none, if even the first would reveal a member */
+    int64_t markers, members, groups;
+    bool personal;                      /* members' calls may be rebuilt from it */
     int64_t input_markers;              /* of the fit's input, the unused included */
     int scale_rule, target, noise_rule; /* an ep_scale, an ep_target and an ep_noise */
     double trace, noise_edge;
@@ -53,6 +55,9 @@ static inline float *ep_model_row(const ep_model *model, int64_t marker) {
 EP_CHECKED int ep_model_read(ep_model *model, const char *path, ep_error *err);
 /* Sets only the sizes and the settings, and allocates nothing. */
 EP_CHECKED int ep_model_read_header(ep_model *model, const char *path, ep_error *err);
+/* Before samples are placed. Refuses a model without axes, and notes one with personal data. */
+EP_CHECKED int ep_model_check_use(const ep_model *model, const char *path, ep_log *log,
+                                  ep_error *err);
 /* Write errors stay with the stream. */
 void ep_model_write(const ep_model *model, FILE *stream);
 void ep_model_free(ep_model *model);

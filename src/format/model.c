@@ -18,7 +18,8 @@ typedef struct {
     uint32_t version, axes;
     uint64_t bytes, markers, input_markers, members;
     uint32_t groups;
-    uint8_t scale_rule, target, noise_rule, zero;
+    uint8_t scale_rule, target, noise_rule;
+    uint8_t personal; /* always 0 in version 1 */
     double trace, noise_edge, radius, spread, noise, heterozygosity;
 } file_header;
 
@@ -78,6 +79,7 @@ static file_header header_of(const ep_model *model) {
                           .scale_rule = (uint8_t)model->scale_rule,
                           .target = (uint8_t)model->target,
                           .noise_rule = (uint8_t)model->noise_rule,
+                          .personal = model->personal,
                           .trace = model->trace,
                           .noise_edge = model->noise_edge,
                           .radius = model->scale.radius,
@@ -164,8 +166,15 @@ static bool is_size(double value) {
     return isfinite(value) && value >= 0;
 }
 
+/* Version 1 kept every axis, however few the members. */
+static bool is_personal(const file_header *header) {
+    return header->version == 1 ? header->axes > header->members / EP_MEMBERS_PER_AXIS
+                                : header->personal;
+}
+
 static bool take_header(ep_model *model, const file_header *header) {
-    if (header->version < 1 || header->axes < 1 || header->axes > MOST_AXES ||
+    if (header->version < 1 || (header->version == 1 && header->axes < 1) ||
+        header->axes > MOST_AXES || header->personal > 1 || header->markers < 1 ||
         header->markers < header->axes || header->markers > INT32_MAX ||
         header->input_markers > INT64_MAX || header->members > INT32_MAX)
         return false;
@@ -175,6 +184,7 @@ static bool take_header(ep_model *model, const file_header *header) {
                    .input_markers = (int64_t)header->input_markers,
                    .members = (int64_t)header->members,
                    .groups = header->groups,
+                   .personal = is_personal(header),
                    .scale_rule = header->scale_rule,
                    .target = header->target,
                    .noise_rule = header->noise_rule,
@@ -268,6 +278,21 @@ int ep_model_read_header(ep_model *model, const char *path, ep_error *err) {
     fclose(stream);
     return failed || (!take_header(model, &header) &&
                       damaged(path, "its header holds an impossible value", err));
+}
+
+int ep_model_check_use(const ep_model *model, const char *path, ep_log *log, ep_error *err) {
+    if (model->axes == 0)
+        return ep_fail(err,
+                       "%s holds only allele frequencies, so no sample can be placed on it. Its "
+                       "axes were left out, because they would reveal the calls of its %s members. "
+                       "For private use, repeat the pca run with --model-axes all",
+                       path, ep_count_text(model->members).text);
+    if (model->personal)
+        ep_log_note(log,
+                    "%s holds personal data: its members' calls may be rebuilt from it, so guard "
+                    "it as you would their genotypes.",
+                    path);
+    return 0;
 }
 
 void ep_model_free(ep_model *model) {

@@ -1,0 +1,25 @@
+/* Which axes a model may hold if it is to be shared. docs/model.md gives the rules. */
+#ifndef EVENPCA_PRIVACY_H
+#define EVENPCA_PRIVACY_H
+
+#include "evenpca/diagnosis.h"
+#include "evenpca/model.h"
+
+typedef enum { EP_MODEL_SHAREABLE, EP_MODEL_ALL } ep_model_axes;
+
+/* Why the first axis that a model lacks was left out. */
+typedef enum {
+    EP_WITHHELD_NOTHING,
+    EP_WITHHELD_FEW_MEMBERS,
+    EP_WITHHELD_NOISE,
+    EP_WITHHELD_PERSON,
+    EP_WITHHELD_FAMILY,
+    EP_WITHHELD_WEIGHTS,
+    EP_WITHHELD_CAUSES
+} ep_withheld;
+
+/* Rank 0. Cuts the fit's whole model down to the leading axes that reveal no member's calls. */
+EP_CHECKED int ep_model_withhold(ep_model *model, const ep_whole_fit *whole,
+                                 const ep_diagnosis *diagnosis, ep_withheld *cause, ep_error *err);
+
+#endif

@@ -1,0 +1,108 @@
+/* Loadings are sums of the members' calls, and the markers with rare alleles betray the members'
+ * scores. So a model gives away the projection of the calls on its axes. A member's leverage, the
+ * sum of its squared entries in the unit eigenvectors, is its own share in that projection. */
+#include "evenpca/privacy.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Just under that of each of three people who have an axis to themselves. */
+static const double MOST_LEVERAGE = 0.3;
+/* Axes with this share of the variance give about 4 more calls in 100 than frequencies do. Beyond
+ * it each axis needs more members, and most if it tells nothing of populations. */
+static const double MOST_VARIANCE = 0.125;
+enum { MEMBERS_PER_STRONG_AXIS = 15, MEMBERS_PER_NOISE_AXIS = 30 };
+/* Weights closer to even than this leave no trace in single precision. */
+static const double EVEN_WEIGHTS = 1e-7;
+
+/* The weighted centre less the mean is a sum of the members' calls too, like one more axis. */
+static bool weights_single_out(ep_dense weight) {
+    double squares = 0, most = 0;
+    for (int64_t i = 0; i < weight.rows; i++) {
+        double squared = pow(weight.at[i] * (double)weight.rows - 1, 2);
+        squares += squared;
+        most = fmax(most, squared);
+    }
+    return sqrt(most) > EVEN_WEIGHTS && most > MOST_LEVERAGE * squares;
+}
+
+static int64_t count_weighed(ep_dense weight) {
+    int64_t count = 0;
+    for (int64_t i = 0; i < weight.rows; i++)
+        count += weight.at[i] > 0;
+    return count;
+}
+
+/* Adds an axis to each member's leverage, and returns the largest. */
+static double add_leverage(const ep_whole_fit *whole, int64_t axis, double *leverage) {
+    double variance = 0, most = 0;
+    for (int64_t i = 0; i < whole->scores.rows; i++)
+        variance += whole->weight.at[i] * pow(ep_dense_row(whole->scores, i)[axis], 2);
+    for (int64_t i = 0; i < whole->scores.rows; i++) {
+        leverage[i] +=
+            whole->weight.at[i] * pow(ep_dense_row(whole->scores, i)[axis], 2) / variance;
+        most = fmax(most, leverage[i]);
+    }
+    return most;
+}
+
+static int64_t first_family_axis(const ep_diagnosis *diagnosis) {
+    for (int64_t i = 0; i < diagnosis->count; i++)
+        if (diagnosis->finding[i].kind == EP_FOUND_RELATIVES && diagnosis->finding[i].axis_count)
+            return diagnosis->finding[i].axis[0];
+    return -1;
+}
+
+/* Sets *kept to the number of leading axes that may stay. `leverage` starts zeroed. */
+static ep_withheld judge_axes(const ep_whole_fit *whole, const ep_diagnosis *diagnosis,
+                              double *leverage, int64_t *kept) {
+    const ep_fit *fit = whole->fit;
+    int64_t members = count_weighed(whole->weight);
+    double variance = 0;
+    for (*kept = 0; *kept < fit->axes; ++*kept) {
+        const ep_axis *axis = &fit->axis[*kept];
+        variance += axis->eigenvalue / fit->trace;
+        bool telling = variance > MOST_VARIANCE;
+        if (*kept >= members / (telling ? MEMBERS_PER_STRONG_AXIS : EP_MEMBERS_PER_AXIS))
+            return EP_WITHHELD_FEW_MEMBERS;
+        if (*kept == 0 && weights_single_out(whole->weight))
+            return EP_WITHHELD_WEIGHTS;
+        if (*kept == first_family_axis(diagnosis))
+            return EP_WITHHELD_FAMILY;
+        if (add_leverage(whole, *kept, leverage) > MOST_LEVERAGE)
+            return EP_WITHHELD_PERSON;
+        if (telling && !axis->above_noise && *kept >= members / MEMBERS_PER_NOISE_AXIS)
+            return EP_WITHHELD_NOISE;
+    }
+    return EP_WITHHELD_NOTHING;
+}
+
+/* What the other axes explained becomes part of the residual. */
+static void keep_leading(ep_model *model, int64_t axes) {
+    int64_t width = EP_MODEL_LOADINGS + axes;
+    for (int64_t j = 0; j < model->markers; j++) {
+        float *row = model->numbers + j * width;
+        memmove(row, ep_model_row(model, j), width * sizeof *row);
+        if (axes == 0)
+            row[EP_MODEL_CENTRE] = 0;
+    }
+    double left = model->trace;
+    for (int64_t a = 0; a < axes; a++)
+        left -= model->axis[a].eigenvalue;
+    model->scale.noise = fmax(model->scale.noise, left / (double)model->markers);
+    model->axes = axes;
+}
+
+int ep_model_withhold(ep_model *model, const ep_whole_fit *whole, const ep_diagnosis *diagnosis,
+                      ep_withheld *cause, ep_error *err) {
+    EP_SCOPED ep_pool scratch = {0};
+    double *leverage = ep_alloc(&scratch, whole->scores.rows, sizeof *leverage);
+    if (ep_pool_check(&scratch, err))
+        return 1;
+    int64_t kept;
+    *cause = judge_axes(whole, diagnosis, leverage, &kept);
+    if (kept < model->axes)
+        keep_leading(model, kept);
+    model->personal = false;
+    return 0;
+}
