@@ -1,5 +1,6 @@
 """Submits the shipped job scripts. `make test-cluster` runs this beside a private Slurm."""
 import os
+import pty
 import re
 import shutil
 import subprocess
@@ -9,7 +10,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from harness import ENVIRONMENT, ROOT, TIMEOUT, Outputs, Table, run
+from harness import ENVIRONMENT, PROGRAM, ROOT, TIMEOUT, Outputs, Table, run
 
 SCRIPTS, CONFIGS = ROOT / "jobscripts", ROOT / "configs"
 ONE_PER_NODE = ["--nodes=2", "--ntasks-per-node=1", "--cpus-per-task=1"]
@@ -69,6 +70,10 @@ def finish(submitted, state="COMPLETED"):
     return log
 
 
+def ranks_of(prefix):
+    return Outputs(prefix, subprocess.CompletedProcess([], 0)).record["ranks"]
+
+
 def assert_same(folder, alone, prefix, command, ranks=2):
     mine, theirs = (Outputs(place / prefix, subprocess.CompletedProcess([], 0))
                     for place in (folder, alone))
@@ -117,6 +122,36 @@ def test_srun_as_the_launcher(folder, alone):
     finish(call("sbatch", *ONE_PER_NODE, SCRIPTS / "pca.slurm", CONFIGS / "exact.ini", cwd=folder,
                 EVENPCA_LAUNCHER="srun", EVENPCA_LAUNCHER_FLAGS="--mpi=pmix"))
     assert_same(folder, alone, "cohort-exact", "pca")
+
+
+@pytest.mark.parametrize("mpi", ["none", "pmix", "pmi2"])
+def test_one_task_may_run_one_command_after_another(folder, mpi):
+    call("srun", "-n1", f"--mpi={mpi}", "sh", "-ec", 'for out in a b; do "$0" "$@" -o $out; done',
+         PROGRAM, "pca", "cohort", cwd=folder)
+    assert ranks_of(folder / "a") == ranks_of(folder / "b") == 1
+
+
+@pytest.mark.parametrize("mpi", ["none", "pmix"])
+def test_the_shell_of_a_larger_step_runs_alone_and_can_start_ranks(folder, mpi):
+    """Only task 0 gets the terminal, and the other shell ends at once."""
+    typed = ('test "$SLURM_PROCID" = 0 || exit 0; "$0" "$@" -o alone; '
+             'srun --overlap -n2 --mpi=pmix "$0" "$@" -o both')
+    screen, terminal = pty.openpty()
+    done = subprocess.run(["srun", *ONE_PER_NODE, f"--mpi={mpi}", "--pty", "sh", "-ec", typed,
+                           PROGRAM, "pca", "cohort", "--quiet"], cwd=folder, env=ENVIRONMENT,
+                          stdin=terminal, stdout=terminal, stderr=terminal, timeout=TIMEOUT)
+    assert done.returncode == 0, os.read(screen, 4096)
+    os.close(terminal)
+    os.close(screen)
+    assert (ranks_of(folder / "alone"), ranks_of(folder / "both")) == (1, 2)
+
+
+def test_tasks_that_mpi_does_not_connect_are_refused(folder):
+    done = subprocess.run(["srun", *ONE_PER_NODE, "--mpi=none", PROGRAM, "pca", "cohort",
+                           "-o", "x"], cwd=folder, env=ENVIRONMENT, capture_output=True, text=True,
+                          timeout=TIMEOUT)
+    assert done.returncode == 1 and "evenpca: error: 2 copies were started" in done.stderr
+    assert not list(folder.glob("x.*"))
 
 
 def test_a_failed_run_fails_its_job(folder):
