@@ -19,8 +19,8 @@ def fit(tmp_path_factory):
 
 
 def plink(fit, *arguments):
-    subprocess.run(["plink2", "--bfile", "in", "--threads", "1", "--memory", "640", "--out", "plink",
-                    *arguments], cwd=fit.prefix.parent, check=True, capture_output=True)
+    subprocess.run(["plink2", "--bfile", "in", "--threads", "1", "--memory", "640", *arguments,
+                    "--out", "plink"], cwd=fit.prefix.parent, check=True, capture_output=True)
     return fit.prefix.parent / "plink"
 
 
