@@ -127,6 +127,8 @@ def test_an_output_never_replaces_an_input(tmp_path):
     labels.write_text(GROUPS.read_text())
     assert "would replace an input" in refusal("pca", BED, "--groups", labels, "--out",
                                                tmp_path / "fit", status=2)
+    assert "would replace an input" in refusal("pca", BED, "--remove", f"{GROUPS},{labels}",
+                                               "--out", tmp_path / "fit", status=2)
     assert labels.read_text() == GROUPS.read_text()
 
 

@@ -98,6 +98,15 @@ int ep_session_spare(const ep_session *session, const char *input, ep_error *err
     return outputs && ep_output_spare(&session->output, outputs, input, err);
 }
 
+/* An option may name one file, or several with commas between them. */
+static int spare_option(ep_session *session, const char *text, ep_error *err) {
+    char *rest = ep_format(&session->pool, "%s", text);
+    int failed = ep_pool_check(&session->pool, err) || ep_session_spare(session, text, err);
+    while (!failed && rest)
+        failed = ep_session_spare(session, strsep(&rest, ","), err);
+    return failed;
+}
+
 static int check_outputs(ep_session *session, ep_error *err) {
     const ep_options *options = &session->options;
     if (ep_output_init(&session->output, options->out, session->command->outputs, err))
@@ -107,7 +116,7 @@ static int check_outputs(ep_session *session, ep_error *err) {
             return 1;
     for (int i = 0; i < ep_option_count; i++)
         if (options->texts[i] && ep_option_table[i].kind == EP_OPTION_INPUT &&
-            ep_session_spare(session, options->texts[i], err))
+            spare_option(session, options->texts[i], err))
             return 1;
     return 0;
 }
