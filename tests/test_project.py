@@ -9,7 +9,7 @@ import pytest
 from genotype_files import gt_texts, write_vcf
 from harness import (analyse, drifted_groups, read_bed, read_columns, refusal, run, write_bed,
                      write_rows)
-from maps import fit_first, fit_some, masked
+from maps import ALL_AXES, fit_first, fit_some, masked, other_notes
 
 MEMBERS, MARKERS = 60, 5000
 COMPLEMENT = str.maketrans("ACGT", "TGCA")
@@ -191,7 +191,8 @@ def test_too_few_shared_markers_are_refused_with_examples(study, kind, tmp_path)
 def test_markers_without_names_must_be_as_many_as_in_the_fit(tmp_path):
     dosages = drifted_groups(3, [10, 10], 300)[0].astype(int)
     options = ("--matrix-rows", "samples")
-    fit = analyse("pca", write_rows(tmp_path / "all.txt", dosages), *options, out=tmp_path / "fit")
+    fit = analyse("pca", write_rows(tmp_path / "all.txt", dosages), *options, *ALL_AXES,
+                  out=tmp_path / "fit")
     options += ("--model", fit.path("model"))
     done = analyse("project", tmp_path / "all.txt", *options, out=tmp_path / "placed")
     assert done.table("map").rows == fit.table("map").rows
@@ -232,7 +233,7 @@ def test_a_small_distinct_group_may_carry_the_rare_alleles(tmp_path):
     done = analyse("project", write_bed(tmp_path / "two", dosages[50:], ids=["a", "b"]), "--model",
                    fit.path("model"), out=tmp_path / "placed")
     assert done.table("map").axes() == pytest.approx(fit.table("map").axes()[50:], abs=1e-6)
-    assert not done.record["notes"]
+    assert not other_notes(done)
 
 
 def test_reference_calls_on_another_build_are_refused(study, tmp_path):
@@ -320,7 +321,7 @@ def test_members_typed_again_keep_their_places_and_strangers_do_not(tmp_path, mi
     dosages, _ = drifted_groups(4, [200, 140, 60], 8000)
     members, strangers = dosages[::2], dosages[1::2]
     fitted = masked(members, missing_in_fit, 0)
-    fit = analyse("pca", write_bed(tmp_path / "panel", fitted), out=tmp_path / "fit")
+    fit = analyse("pca", write_bed(tmp_path / "panel", fitted), *ALL_AXES, out=tmp_path / "fit")
 
     def project(calls):
         return analyse("project", write_bed(tmp_path / "again", calls), "--model",
@@ -337,7 +338,7 @@ def test_members_typed_again_keep_their_places_and_strangers_do_not(tmp_path, mi
 
 def test_thousand_genomes_typed_again(data, tmp_path):
     prefix = data / "kg1092" / "kg1092"
-    fit = analyse("pca", prefix, out=tmp_path / "fit")
+    fit = analyse("pca", prefix, *ALL_AXES, out=tmp_path / "fit")
     member = np.array(fit.table("map")["role"]) == "member"
     ids, groups = map(np.array, read_columns(data / "kg1092" / "labels.tsv"))
     assert list(ids) == fit.table("map")["IID"]
@@ -376,7 +377,7 @@ def test_members_that_share_an_iid_are_told_apart(tmp_path):
     dosages, _ = drifted_groups(2, [10, 10], 500)
     prefix = write_bed(tmp_path / "families", dosages)
     write_rows(f"{prefix}.fam", [(f"F{i // 4}", i % 4 + 1, 0, 0, 0, -9) for i in range(20)])
-    fit = analyse("pca", prefix, "--evec", out=tmp_path / "fit")
+    fit = analyse("pca", prefix, "--evec", *ALL_AXES, out=tmp_path / "fit")
     done = analyse("project", prefix, "--model", fit.path("model"), out=tmp_path / "placed")
     assert done.table("map").rows == fit.table("map").rows
     rescaled = analyse("rescale", fit.path("evec"), out=tmp_path / "rescaled").table("rescaled")
@@ -389,7 +390,7 @@ def test_members_are_known_where_a_format_joins_fid_and_iid(joint, tmp_path):
     apart = write_bed(tmp_path / "apart", dosages)
     joined = write_bed(tmp_path / "joined", dosages, ids=[f"S{i}{joint}S{i}" for i in range(1, 21)])
     for first, second in ((apart, joined), (joined, apart)):
-        fit = analyse("pca", first, "-k", 2, out=tmp_path / "fit")
+        fit = analyse("pca", first, "-k", 2, *ALL_AXES, out=tmp_path / "fit")
         done = analyse("project", second, "--model", fit.path("model"), out=tmp_path / "placed")
         assert [row[2:] for row in done.table("joint").rows] == [
             row[2:] for row in fit.table("map").rows]
@@ -411,7 +412,7 @@ def test_the_model_works_alone_and_ignores_another_fits_tables(study, tmp_path):
     model = shutil.copy(study.model, tmp_path / "fit.model")
     arguments = ("project", study.batch().write(tmp_path), "--model", model)
     done = analyse(*arguments, out=tmp_path / "alone")
-    assert study.agrees(done) and not done.path("joint.tsv").exists() and not done.record["notes"]
+    assert study.agrees(done) and not done.path("joint.tsv").exists() and not other_notes(done)
     fit_first(tmp_path, study.dosages, MEMBERS, "-k", 4)
     shutil.copy(study.model, model)
     done = analyse(*arguments, out=tmp_path / "stale")
@@ -479,7 +480,7 @@ def test_celts_on_modern_europeans(data, tmp_path):
 def test_celts_stand_where_smartpca_puts_them(data, tmp_path):
     folder = data / "euro-ancient-merged"
     fit = analyse("pca", folder / "merged.geno", "--reference", folder / "modern.poplist", "-k", 2,
-                  out=tmp_path / "fit")
+                  *ALL_AXES, out=tmp_path / "fit")
     done = analyse("project", data / "celts-adna" / "celts", "--model", fit.path("model"),
                    out=tmp_path / "celts")
     lines = (folder / "smartpca_lsq.evec").read_text().splitlines()[1:]

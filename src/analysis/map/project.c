@@ -13,7 +13,8 @@
 /* Collective. Every rank gets the numbers, since it cannot know yet which markers it will see. */
 static int load_model(ep_model *model, const char *path, const ep_comm *comm, ep_error *err) {
     double started = ep_now();
-    int failed = comm->rank == 0 && ep_model_read(model, path, err);
+    int failed = comm->rank == 0 && (ep_model_read(model, path, err) ||
+                                     ep_model_check_use(model, path, comm->log, err));
     ep_log_io(comm->log, started);
     if (ep_comm_agree(comm, failed, err))
         return 1;
