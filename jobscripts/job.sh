@@ -35,7 +35,7 @@ launch() {
 # mpirun learns of a silent host when TCP's keep-alive gives up: after an idle time and three probes.
 # Open MPI 4 and 5 have different names for these settings.
 limit_silence() {
-    local stem quarter=$(((EVENPCA_LINK_TIMEOUT + 3) / 4))
+    local stem quarter=$(((${EVENPCA_LINK_TIMEOUT:-60} + 3) / 4))
     for stem in OMPI_MCA_oob_tcp PRTE_MCA_oob_tcp; do
         export "${stem}_keepalive_time=$quarter" "${stem}_keepalive_intvl=$quarter" \
             "${stem}_keepalive_probes=3"
