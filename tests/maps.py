@@ -7,12 +7,19 @@ import numpy as np
 from harness import analyse, write_bed, write_rows
 
 HEADER = struct.Struct("<16sIIQQQQIBBBB6d")
+ALL_AXES = "--model-axes", "all"
+
+
+def other_notes(projected):
+    """The notes of a run of project, apart from the one that a model with all axes always gets."""
+    return [note for note in projected.record["notes"] if "holds personal data" not in note]
 
 
 def fit_some(prefix, members, out, *options, **run):
-    """Builds the axes from the samples with these IDs, and places the others."""
+    """Builds the axes from the samples with these IDs, and places the others. The model has all
+    axes, however few the members."""
     listed = write_rows(f"{out}.members.txt", [(i,) for i in members])
-    return analyse("pca", prefix, "--reference", listed, *options, out=out, **run)
+    return analyse("pca", prefix, "--reference", listed, *ALL_AXES, *options, out=out, **run)
 
 
 def fit_first(folder, dosages, members, *options, groups=None, **run):
@@ -60,7 +67,7 @@ def read_model(path):
     """A model file, read as docs/model.md describes it."""
     raw = path.read_bytes()
     names = ("magic version axes bytes markers input_markers members groups scale target "
-             "noise_rule zero trace noise_edge radius spread noise heterozygosity").split()
+             "noise_rule personal trace noise_edge radius spread noise heterozygosity").split()
     model = dict(zip(names, HEADER.unpack_from(raw)))
     assert model["bytes"] == len(raw) and raw == sealed(raw)
     axes, markers, at = model["axes"], model["markers"], HEADER.size

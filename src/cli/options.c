@@ -60,6 +60,9 @@ const ep_option ep_option_table[] = {
     {"loadings", FIT, IS(FLAG, loadings), .help = "also write PREFIX.loadings.tsv"},
     {"evec", EP_PCA | EP_PLAN | EP_PROJECT, IS(FLAG, evec), .help =
      "also write the map as PREFIX.evec, in smartpca's layout"},
+    {"model-axes", EP_PCA | EP_PLAN, IS(CHOICE, model_axes), "shareable|all", .help =
+     "shareable: PREFIX.model leaves out axes that would reveal a member's calls; all: it keeps "
+     "them, for private use", .initial = "shareable"},
     {"model", EP_PROJECT | EP_PLAN, IS(INPUT, model), "FILE", .help = "the PREFIX.model of a pca run"},
     {"axes", COORDINATES, IS(TEXT, axes), "1,2", .help = "the axes to use", .initial = "1,2"},
     {"axes", EP_ASSIGN, IS(TEXT, axes), "1-6", .help =

@@ -38,7 +38,7 @@ typedef struct {
     int64_t min_group;
 
     int64_t axis_count;
-    int scale, noise, solver;
+    int scale, noise, solver, model_axes;
     double tolerance;
     bool loadings, evec;
 

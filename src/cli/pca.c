@@ -1,7 +1,26 @@
 #include "cli/genotypes.h"
 #include "report/fit_summary.h"
 #include "report/map_tables.h"
+#include "report/model_summary.h"
 #include "report/page/pages.h"
+
+/* Rank 0. The .evec is one of the fit's own tables, so it has every axis. */
+static int write_model(ep_session *session, const ep_whole_fit *whole, const ep_map *map,
+                       const ep_diagnosis *diagnosis, ep_error *err) {
+    EP_CLEANUP(ep_model_free) ep_model model = {0};
+    ep_withheld cause = EP_WITHHELD_NOTHING;
+    FILE *stream;
+    if (ep_model_make(&model, whole, map, err) ||
+        (session->options.evec && ep_write_evec(&session->output, map, &model, err)) ||
+        (session->options.model_axes == EP_MODEL_SHAREABLE &&
+         ep_model_withhold(&model, whole, diagnosis, &cause, err)) ||
+        ep_output_open(&session->output, ".model", &stream, err))
+        return 1;
+    ep_model_write(&model, stream);
+    ep_summarise_model(session->summary, &model, map->axes, cause);
+    json_object_set_new(session->record, "model", ep_record_model(&model, cause));
+    return 0;
+}
 
 /* Rank 0. */
 static int write_results(ep_session *session, const ep_cleaning *cleaning,
@@ -16,7 +35,8 @@ static int write_results(ep_session *session, const ep_cleaning *cleaning,
     json_object_set_new(session->record, "map", ep_record_map(map));
     return ep_write_variance(output, ".variance.tsv", whole->fit, err) ||
            ep_write_scores(output, ".scores.tsv", whole, err) ||
-           ep_write_fit_map(output, whole, map, session->options.evec, err) ||
+           ep_write_map(output, ".map.tsv", map, err) ||
+           write_model(session, whole, map, diagnosis, err) ||
            (session->options.loadings && ep_write_loadings(output, ".loadings.tsv", whole, err)) ||
            ep_write_plink(output, whole, err) ||
            ep_session_report_selection(session, cleaning, diagnosis, err) ||

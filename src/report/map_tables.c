@@ -71,17 +71,6 @@ int ep_write_evec(ep_output *output, const ep_map *map, const ep_model *model, e
     return 0;
 }
 
-int ep_write_fit_map(ep_output *output, const ep_whole_fit *whole, const ep_map *map, bool evec,
-                     ep_error *err) {
-    EP_CLEANUP(ep_model_free) ep_model model = {0};
-    FILE *stream;
-    if (ep_write_map(output, ".map.tsv", map, err) || ep_model_make(&model, whole, map, err) ||
-        ep_output_open(output, ".model", &stream, err))
-        return 1;
-    ep_model_write(&model, stream);
-    return evec && ep_write_evec(output, map, &model, err);
-}
-
 static void count_roles(const ep_map *map, int64_t counts[EP_ROLES]) {
     memset(counts, 0, EP_ROLES * sizeof *counts);
     for (int64_t i = 0; i < map->count; i++)

@@ -13,9 +13,6 @@ EP_CHECKED int ep_write_map(ep_output *output, const char *suffix, const ep_map 
 /* Writes PREFIX.evec, in smartpca's layout. */
 EP_CHECKED int ep_write_evec(ep_output *output, const ep_map *map, const ep_model *model,
                              ep_error *err);
-/* Writes PREFIX.map.tsv, PREFIX.model and, on request, PREFIX.evec. */
-EP_CHECKED int ep_write_fit_map(ep_output *output, const ep_whole_fit *whole, const ep_map *map,
-                                bool evec, ep_error *err);
 
 void ep_summarise_map(FILE *stream, const ep_map *map);
 json_t *ep_record_map(const ep_map *map);
