@@ -62,16 +62,18 @@ static int compare_views(ep_sensitivity *result, study *self,
     return ep_influence_find(result, &self->spans, err);
 }
 
-/* Among the groups that weigh something. */
+/* Among the groups that weigh something, by the centres that the maps show. The fit's own scores
+ * would favour small groups, whose noise the weights magnify. */
 static void find_ends(ep_sensitivity *result, const ep_panel *panel, int view, int64_t a) {
     const ep_fit *fit = &result->fit[view];
+    ep_dense centres = result->centres[view];
     int64_t low = -1, high = -1;
     for (int64_t g = 0; a < fit->axes && g < panel->dataset->group_count; g++) {
         if (fit->weights->group_count[g] == 0)
             continue;
-        double centre = ep_dense_row(fit->centres, g)[a];
-        low = low < 0 || centre < ep_dense_row(fit->centres, low)[a] ? g : low;
-        high = high < 0 || centre > ep_dense_row(fit->centres, high)[a] ? g : high;
+        double centre = ep_dense_row(centres, g)[a];
+        low = low < 0 || centre < ep_dense_row(centres, low)[a] ? g : low;
+        high = high < 0 || centre > ep_dense_row(centres, high)[a] ? g : high;
     }
     result->axis[a].low_group[view] = low == high ? -1 : low;
     result->axis[a].high_group[view] = low == high ? -1 : high;
