@@ -33,6 +33,7 @@ int ep_session_input(ep_session *session, ep_input *input, ep_error *err) {
                         .sample_names = options->sample_names,
                         .marker_names = options->marker_names,
                         .labels = options->groups,
+                        .label_column = options->group_column,
                         .keep_filtered = options->keep_filtered};
     failed = failed || (session->is_root && spare_input(session, input, err));
     return ep_comm_agree(&session->world, failed, err) ||

@@ -88,8 +88,10 @@ const ep_option ep_option_table[] = {
      "the same seed gives the same draws", .initial = "1", .least = 0, .most = 9e15},
 
     HEADING("Selecting samples and markers"),
-    {"keep", FIT | EP_PROJECT, IS(INPUT, keep), "FILE", .help = "use only the listed samples"},
-    {"remove", FIT | EP_PROJECT, IS(INPUT, remove), "FILE", .help = "leave out the listed samples"},
+    {"keep", FIT | EP_PROJECT, IS(INPUT, keep), "FILE|GROUP,GROUP", .help =
+     "use only the listed samples, or these groups"},
+    {"remove", FIT | EP_PROJECT, IS(INPUT, remove), "FILE|GROUP,GROUP", .help =
+     "leave out the listed samples, or these groups; may be given more than once"},
     {"mind", FIT, IS(REAL, mind), "X", .help =
      "leave out samples that miss more than this share of their calls",
      .implied = "0.1", .least = 0, .most = 1},
@@ -97,7 +99,8 @@ const ep_option ep_option_table[] = {
     {"exclude", FIT, IS(INPUT, exclude), "FILE", .help = "leave out the listed markers"},
     {"exclude-regions", FIT, IS(INPUT, exclude_regions), "FILE", .help =
      "leave out the markers in these regions: chromosome, first and last position"},
-    {"chr", FIT, IS(TEXT, chromosomes), "1-4,7", .help = "use only these chromosomes"},
+    {"chr", FIT, IS(TEXT, chromosomes), "1-4,7,X|all", .help =
+     "use these chromosomes, of any kind (default: the autosomes)"},
     {"geno", FIT, IS(REAL, geno), "X", .help =
      "leave out markers that miss more than this share of their calls",
      .implied = "0.1", .least = 0, .most = 1},
@@ -118,8 +121,9 @@ const ep_option ep_option_table[] = {
     {"calls", GENOTYPES, IS(CHOICE, calls), "auto|GT|DS|PL", .help =
      "the field of a VCF to read: hard calls, dosages or likelihoods; auto takes the first of "
      "these that the file has", .initial = "auto"},
-    {"coding", GENOTYPES, IS(TEXT, coding), "NAME", .help =
-     "what the numbers of a text matrix mean, where the file leaves that in doubt"},
+    {"coding", GENOTYPES, IS(TEXT, coding), "LOW..HIGH|dart|structure[:N]", .help =
+     "what the numbers of a text file mean, where it leaves that in doubt: a range such as 0..2, "
+     "or 0..1 for haploids; DArT's scores; or STRUCTURE's alleles, after N other columns"},
     {"matrix-rows", GENOTYPES, IS(CHOICE, matrix_rows), "auto|samples|markers", .help =
      "what the lines of a text matrix are", .initial = "auto"},
     {"sample-names", GENOTYPES, IS(INPUT, sample_names), "FILE", .help =

@@ -70,8 +70,8 @@ int ep_dataset_open(ep_dataset *dataset, const ep_dataset_settings *settings,
     if (ep_comm_check(comm, &dataset->pool, err) ||
         ep_source_open(dataset->source, &dataset->settings.input, &dataset->samples,
                        &dataset->markers, comm, err) ||
-        ep_samples_select(dataset->source, &dataset->samples, settings->keep, settings->remove,
-                          comm, dataset->sample_fates, err) ||
+        ep_samples_choose(dataset->source, &settings->input, &dataset->samples, settings->keep,
+                          settings->remove, comm, dataset->sample_fates, err) ||
         skip_markers(dataset, comm, err))
         return 1;
     ep_source_grid(dataset->source, comm, resources->grid_rows, &dataset->grid);
