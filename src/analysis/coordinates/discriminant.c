@@ -7,8 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A sample does not fit a class if under 1 in 10,000 of the class lie as far out. */
-static const double MOST_NORMAL_SCORE = 3.72;
+/* A sample does not fit a class if under 1 in 10,000 of the class lie as far out, or if under 1 in
+ * 5,000 lie as far towards another class. These are the normal scores of such squared distances. */
+static const double FAR_OUT = 3.72, FAR_TOWARDS = 3.35;
 /* A class stands in for its close relatives, which may lie these shares of its gap from its centre:
  * little where the centres differ, since admixed people lie there, and more in other directions,
  * where a population's own drift takes it. */
@@ -287,9 +288,9 @@ double ep_discriminant_log_density(const ep_discriminant *model, int class, int6
 
 /* The largest squared distance that is usual. Per dimension it follows F, whose quantile comes
  * from Paulson's formula, a quadratic equation in its cube root. */
-static double most_usual(int dimensions, double freedom) {
+static double most_usual(double normal_score, int dimensions, double freedom) {
     double above = 2 / (9.0 * dimensions), below = 2 / (9 * freedom);
-    double score = MOST_NORMAL_SCORE * MOST_NORMAL_SCORE, half = (1 - above) * (1 - below);
+    double score = normal_score * normal_score, half = (1 - above) * (1 - below);
     double square = pow(1 - below, 2) - score * below, rest = pow(1 - above, 2) - score * above;
     return dimensions * pow((half + sqrt(half * half - square * rest)) / square, 3);
 }
@@ -311,18 +312,19 @@ static double step_towards(comparison at, const ep_class *from, const ep_class *
  * axes at once is weak against that, so the line to each other class is also tested alone. */
 static bool is_within_scatter(const ep_discriminant *model, int c, int64_t i, double *work) {
     comparison at = compare(model, c, i, work);
-    double farthest = 0;
+    double farthest = 0, lines = model->classes - 1;
+    double towards_any = sqrt(FAR_TOWARDS * FAR_TOWARDS + 2 * log(lines)); /* after Bonferroni */
     for (const ep_class *other = model->class; other < model->class + model->classes; other++)
         farthest = fmax(farthest, step_towards(at, &model->class[c], other, model -> axes));
-    return at.squared_distance <= most_usual(model->axes, at.freedom) &&
-           farthest * farthest <= most_usual(1, at.freedom);
+    return at.squared_distance <= most_usual(FAR_OUT, model->axes, at.freedom) &&
+           farthest * farthest <= most_usual(towards_any, 1, at.freedom);
 }
 
 /* The class's scatter plays no part, or the fringe of an admixed class would admit strangers. */
 static bool is_close_relative(const ep_discriminant *model, int c, int64_t i, double *work) {
     const ep_class *class = &model->class[c];
     int64_t axes = model->axes;
-    double *offset = work, *region = work + axes, usual = most_usual(1, INFINITY);
+    double *offset = work, *region = work + axes, usual = most_usual(FAR_OUT, 1, INFINITY);
     double aside = pow(STAND_IN_ASIDE * class->gap, 2);
     double between = pow(STAND_IN_BETWEEN * class->gap, 2);
     if (!(between > 0))
@@ -371,7 +373,7 @@ ep_mix_distance ep_discriminant_mix_distance(const ep_discriminant *model, const
         for (int64_t a = 0; a < axes; a++)
             offset[a] += share[c] * (position_of(model, i, a) - class->centre[a]);
     }
-    double usual = most_usual(model->axes, 1 / inverse_freedom);
+    double usual = most_usual(FAR_OUT, model->axes, 1 / inverse_freedom);
     for (int64_t a = 0; a < axes; a++) {
         region[a * axes + a] += error_variance(model, i, a);
         for (int64_t b = 0; b <= a; b++)

@@ -40,7 +40,8 @@ static ep_marker model_marker(const ep_model *model, int64_t j) {
     return (ep_marker){at->chromosome, at->position, at->id, at->counted, at->other};
 }
 
-/* NULL if the marker has no such key. A model holds no X, Y or MT, so 23 is an autosome's name. */
+/* NULL if the marker has no such key. A model does not know its species, so 23 is never taken for
+ * X, and markers that are spelt in those two ways meet by ID alone. */
 static const char *key_of(ep_marker marker, int kind, ep_place_key *place) {
     if (kind == EP_BY_ID)
         return *marker.id && strcmp(marker.id, ".") != 0 ? marker.id : NULL;

@@ -142,8 +142,8 @@ int ep_project(ep_projection *projection, const ep_project_settings *settings,
     if (load_model(&projection->model, settings->model, comm, err) ||
         ep_source_open(&source, &projection->settings.input, &projection->samples,
                        &projection->markers, comm, err) ||
-        ep_samples_select(&source, &projection->samples, settings->keep, settings->remove, comm,
-                          projection->sample_fates, err) ||
+        ep_samples_choose(&source, &projection->settings.input, &projection->samples,
+                          settings->keep, settings->remove, comm, projection->sample_fates, err) ||
         ep_comm_agree(comm, root && read_groups(projection, &group, comm->log, err), err) ||
         sum_samples(&streamed, projection, &source, resources, comm, err) ||
         place(projection, &streamed, source.shape.samples, &tallies, err))

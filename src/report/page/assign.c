@@ -67,7 +67,7 @@ static void say_methods(ep_page *page, const ep_assignment *result) {
     ep_say_table_axes(out, result->table);
     fprintf(out,
             ", with %s. A sample’s standard errors, where known, were added to each source’s "
-            "covariance. A sample was left unassigned if it lay outside the 99.99%% prediction "
+            "covariance. A sample was left unassigned if it lay outside the prediction "
             "region of its most probable source, widened to admit closely related populations.",
             equal ? "equal priors" : "the shares of a target mixture as priors");
     if (result->tested > 0)
