@@ -1,9 +1,7 @@
 // The ways to colour samples. Each sorts them into classes {name, colour, shape, size, samples}.
 import { calledOf, data, drawn, groupOf, groups, isPlaced, isThinned, reasonOf } from "./data.js";
-import { extent, known } from "./numbers.js";
-import { ticksOf } from "./plot.js";
 import { chosen } from "./state.js";
-import { GREY, RAMP, symbolOf } from "./symbols.js";
+import { GREY, rampAt, symbolOf } from "./symbols.js";
 
 export const byGroup =
     { name: "group", heading: "Group (samples)", classes: groups, classOf: groupOf };
@@ -40,21 +38,17 @@ function addRoles() {
         sample => isPlaced(sample) ? placed.get(reasonOf(sample)) : member);
 }
 
-// The steps are round, and cover the range of the samples' rates.
+// The steps are finest at both ends, where arrays and ancient samples lie.
+const MISSING_STEPS = [0.1, 0.5, 1, 2, 5, 10, 20, 30, 50, 70, 90, 95, 99];
+
 function addMissingRates() {
-    const [low, high] = extent(drawn.map(missingOf));
-    if (!known(missingOf(0)) || high - low < 0.001)
-        return;
-    const edges = ticksOf([low, high], RAMP.length - 1, "%")
-        .filter(([value]) => value > low + 1e-6 && value < high - 1e-6);
-    const classes = [...edges, null].map((upper, i) => ({
-        name: !i ? `Under ${upper && upper[1]}` : upper ? `${edges[i - 1][1]} to ${upper[1]}`
-            : `${edges[i - 1][1]} or more`,
-        colour: RAMP[Math.round(i * (RAMP.length - 1) / Math.max(edges.length, 1))],
-        shape: 0,
-    }));
-    addColouring("missing rate", classes,
-        sample => classes[edges.filter(([value]) => missingOf(sample) >= value).length]);
+    const stepOf = sample => MISSING_STEPS.filter(step => 100 * missingOf(sample) >= step).length;
+    const name = step => step === 0 ? `Under ${MISSING_STEPS[0]}%`
+        : `${MISSING_STEPS[step - 1]}% to ${MISSING_STEPS[step] || 100}%`;
+    const steps = drawn.map(stepOf), present = [...new Set(steps)].sort((a, b) => a - b);
+    const classes = new Map(present.map((step, i) => [step,
+        { name: name(step), colour: rampAt(i / Math.max(present.length - 1, 1)), shape: 0 }]));
+    addColouring("missing rate", [...classes.values()], sample => classes.get(steps[sample]));
 }
 
 addRoles();

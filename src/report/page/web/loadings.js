@@ -14,7 +14,7 @@ function chromosomeTicks(parts, perBin, room) {
     const ticks = [];
     let end = -Infinity;
     for (const { name, start, bins } of parts.filter(part => part.name)) {
-        const text = shorten(name.replace(/^chr(?=.)/i, ""), 90, 11), middle = start + bins / 2;
+        const text = shorten(name.replace(/^.*chr(omosome)?_?(?=.)/i, ""), 90, 11), middle = start + bins / 2;
         const half = widthOf(text, 11) / 2 + 1.5;
         if (middle * perBin - half >= end && middle * perBin + half < room) {
             ticks.push([middle, text]);

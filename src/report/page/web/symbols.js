@@ -10,7 +10,7 @@ export const PALETTE = ["#332288", "#cc6677", "#44aa99", "#ddcc77", "#aa4499", "
     "#996600"];
 export const GREY = "#a9aeb5";
 // From low to high. Each is darker than the last, so the order holds in grey too.
-export const RAMP = ["#f2d16b", "#efa04a", "#dd6a3c", "#b43c4e", "#752463", "#2b1a52"];
+const RAMP = ["#f2d16b", "#efa04a", "#dd6a3c", "#b43c4e", "#752463", "#2b1a52"];
 // For bars and lines that stand for no group.
 export const STRONG = "#2f5d8a", MILD = "#a9c3dc", ACCENT = "#c2571a";
 export const BLUES = { dark: STRONG, light: MILD }, GREYS = { dark: "#7b838d", light: "#d3d7dc" };
@@ -42,9 +42,19 @@ const SHAPES = [null, corners(3, 0, 1.42), corners(4, 45, 1.25), corners(4, 0, 1
     upright(BAR), corners(8, 0, 1.65, 0.58), spokes(3, 0)];
 const PLAIN_SHAPES = 5;
 
-export function darker(colour, share) {
-    const channel = at => Math.round(parseInt(colour.substr(at, 2), 16) * (1 - share));
-    return `#${[1, 3, 5].map(at => channel(at).toString(16).padStart(2, "0")).join("")}`;
+const channelsOf = colour => [1, 3, 5].map(at => parseInt(colour.substr(at, 2), 16));
+
+function blend(from, to, share) {
+    const ends = channelsOf(to);
+    return `#${channelsOf(from).map((start, i) => Math.round(start + share * (ends[i] - start))
+        .toString(16).padStart(2, "0")).join("")}`;
+}
+
+export const darker = (colour, share) => blend(colour, "#000000", share);
+
+export function rampAt(share) {
+    const place = share * (RAMP.length - 1);
+    return blend(RAMP[Math.floor(place)], RAMP[Math.ceil(place)], place % 1);
 }
 
 // The first 306 groups all differ, and neighbours in the list differ in both colour and shape.
@@ -89,6 +99,6 @@ export function mark(parent, symbol, x, y, radius = 4, outlined = false) {
 
 // The colour for text on a fill.
 export function inkOn(colour) {
-    const [red, green, blue] = [1, 3, 5].map(at => parseInt(colour.substr(at, 2), 16));
+    const [red, green, blue] = channelsOf(colour);
     return 0.3 * red + 0.59 * green + 0.11 * blue > 130 ? INK : "#fff";
 }
