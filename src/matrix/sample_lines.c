@@ -173,6 +173,10 @@ static void count_guest(const ep_meeting *meeting, int64_t k, int64_t first, int
                lines->guest_lines + k * line_words(lines) + skipped, blocks, pair);
 }
 
+void ep_meeting_screen(const ep_meeting *meeting, int64_t k, ep_pair_counts *pair) {
+    count_guest(meeting, k, 0, meeting->lines->screened_blocks, pair);
+}
+
 void ep_meeting_rescreen(const ep_meeting *meeting, int64_t k, ep_pair_counts *pair) {
     int64_t screened = meeting->lines->screened_blocks;
     count_guest(meeting, k, screened, ep_min(screened, meeting->lines->blocks - screened), pair);

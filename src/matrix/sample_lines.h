@@ -71,8 +71,9 @@ static inline double ep_pair_distance(const ep_pair_counts *pair) {
            4 * pair->opposite;
 }
 
-/* Counts the host against the meeting's guest number k: at as many further markers as the screen
- * has, if there are that many, or at all markers. */
+/* These count the host against the meeting's guest number k: at the screened markers, at up to as
+ * many further ones, and at all. */
+void ep_meeting_screen(const ep_meeting *meeting, int64_t k, ep_pair_counts *pair);
 void ep_meeting_rescreen(const ep_meeting *meeting, int64_t k, ep_pair_counts *pair);
 void ep_meeting_compare(const ep_meeting *meeting, int64_t k, ep_pair_counts *pair);
 

@@ -356,6 +356,17 @@ static void a_large_clone_and_a_large_sibship_each_leave_one(void **state) {
     assert_false(found.choice.placed[clone]);
 }
 
+/* The cohort's rarest markers are then those where the family does not vary. */
+static void a_sibship_of_half_a_large_cohort_is_found(void **state) {
+    (void)state;
+    COHORT(c, 4002, 5000);
+    add_people(&c, c.root, 2002);
+    add_children(&c, 0, 1, 2000);
+    OUTCOME found = search(&c);
+    assert_true(found.choice.families);
+    assert_int_equal(found.choice.avoided, 2000);
+}
+
 static void clones_without_strangers_each_leave_one(void **state) {
     (void)state;
     COHORT(c, 48, 4000);
@@ -418,6 +429,7 @@ int main(void) {
         cmocka_unit_test(two_libraries_of_a_pseudo_haploid_are_duplicates),
         cmocka_unit_test(small_haploid_groups_are_no_duplicates),
         cmocka_unit_test(a_large_clone_and_a_large_sibship_each_leave_one),
+        cmocka_unit_test(a_sibship_of_half_a_large_cohort_is_found),
         cmocka_unit_test(clones_without_strangers_each_leave_one),
         cmocka_unit_test(where_families_are_the_structure_only_duplicates_go),
         cmocka_unit_test(replicates_of_everyone_are_not_families),

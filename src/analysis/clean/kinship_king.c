@@ -158,7 +158,7 @@ static double dispersion_of(const ep_pair_counts *pair) {
 
 static void consider_peer(const king *self, const ep_meeting *meeting, int64_t k, peers *found) {
     ep_pair_counts pair;
-    ep_meeting_rescreen(meeting, k, &pair);
+    ep_meeting_screen(meeting, k, &pair);
     if (pair.heterozygous[0] >= LEAST_INFORMATIVE && !is_within(&pair, DISTANT_PEER))
         return;
     ep_meeting_compare(meeting, k, &pair);
