@@ -67,33 +67,6 @@ static inline void count_columns(const ep_tiles *tiles, int64_t *counts) {
     }
 }
 
-/* A band's squares fit the 32 bits of a lane. */
-static inline void sum_bytes(const ep_tiles *strip, int64_t *sums) {
-    enum { LANES = 64, BAND = 1 << 16 };
-    memset(sums, 0, sizeof *sums * 2 * EP_STRIP);
-    for (int64_t q = 0; q < EP_QUARTERS; q++)
-        for (int64_t first = 0; first < strip->row_count; first += BAND) {
-            uint32_t sum[LANES] = {0}, squares[LANES] = {0};
-            for (int64_t at = first; at < ep_min(first + BAND, strip->row_count); at += EP_BATCH) {
-                uint64_t buffer[EP_BATCH];
-                const uint8_t *bytes = (const uint8_t *)ep_fetch_words(
-                    strip->words + q * (strip->stride / EP_QUARTERS), strip->rows + at,
-                    ep_min(EP_BATCH, strip->row_count - at), buffer);
-                for (size_t done = 0; done < sizeof buffer; done += LANES)
-#pragma omp simd
-                    for (int i = 0; i < LANES; i++) {
-                        uint8_t byte = bytes[done + i] == EP_BYTE_MISSING ? 0 : bytes[done + i];
-                        sum[i] += byte;
-                        squares[i] += (uint16_t)(byte * byte);
-                    }
-            }
-            for (int64_t i = 0; i < LANES; i++) {
-                sums[2 * (i % 8 * EP_QUARTERS + q)] += sum[i];
-                sums[2 * (i % 8 * EP_QUARTERS + q) + 1] += squares[i];
-            }
-        }
-}
-
 typedef uint64_t words_vector __attribute__((vector_size(VECTOR_BYTES), may_alias, aligned(8)));
 enum { BATCH_VECTORS = EP_BATCH * sizeof(uint64_t) / VECTOR_BYTES };
 
@@ -136,6 +109,46 @@ static inline void count_rows(const ep_tiles *tiles, int64_t *counts) {
                 counts[2 * (row + i) + 1] += (int64_t)bytes[1][i / LANES][i % LANES];
             }
         }
+}
+
+typedef uint8_t bytes_vector __attribute__((vector_size(VECTOR_BYTES), may_alias, aligned(8)));
+typedef uint32_t halves_vector __attribute__((vector_size(VECTOR_BYTES)));
+
+/* Adds to the sums of a quarter's eight columns, over so few rows that a lane holds their squares.
+ */
+static inline void sum_quarter(const uint64_t *words, const int32_t *rows, int64_t count,
+                               int64_t *sums) {
+    halves_vector sum[4] = {{0}}, squares[4] = {{0}};
+    for (int64_t first = 0; first < count; first += EP_BATCH) {
+        uint64_t buffer[EP_BATCH];
+        const bytes_vector *bytes = (const bytes_vector *)ep_fetch_words(
+            words, rows + first, ep_min(EP_BATCH, count - first), buffer);
+        for (int v = 0; v < BATCH_VECTORS; v++) {
+            halves_vector called =
+                (halves_vector)(bytes[v] & (bytes_vector)(bytes[v] != EP_BYTE_MISSING));
+#pragma GCC unroll 4
+            for (int k = 0; k < 4; k++) {
+                halves_vector byte = called >> 8 * k & 255;
+                sum[k] += byte;
+                squares[k] += byte * byte;
+            }
+        }
+    }
+    for (int64_t k = 0; k < 4; k++)
+        for (int64_t lane = 0; lane < VECTOR_BYTES / 4; lane++) {
+            int64_t *column = sums + (lane % 2 * 4 + k) * 2 * EP_QUARTERS;
+            column[0] += sum[k][lane];
+            column[1] += squares[k][lane];
+        }
+}
+
+static inline void sum_bytes(const ep_tiles *strip, int64_t *sums) {
+    enum { BAND = 1 << 16 };
+    memset(sums, 0, sizeof *sums * 2 * EP_STRIP);
+    for (int64_t q = 0; q < EP_QUARTERS; q++)
+        for (int64_t first = 0; first < strip->row_count; first += BAND)
+            sum_quarter(strip->words + q * (strip->stride / EP_QUARTERS), strip->rows + first,
+                        ep_min(BAND, strip->row_count - first), sums + 2 * q);
 }
 
 /* The low bit of each code 1. */
