@@ -74,10 +74,32 @@ static void what_is_left_after_trimming_comes_back_to_memory(void **state) {
     ep_store_free(&store);
 }
 
+/* With room for a copy of the last slab, and without. */
+static void the_last_slab_shrinks_to_its_strips(void **state) {
+    (void)state;
+    const int64_t bytes = 300L * ROWS * sizeof(uint64_t), budgets[] = {200L * MIB, bytes};
+    for (int i = 0; i < EP_COUNT(budgets); i++) {
+        ep_log log;
+        ep_error err;
+        ep_store store;
+        fill(&store, -1, 200L * MIB, &log);
+        int64_t before = ep_store_resident_bytes(&store), others = ep_memory_held() - before;
+        ep_store_trim(&store, 300);
+        ep_memory_reset_peak();
+        assert_int_equal(ep_store_fit(&store, budgets[i], &err), 0);
+        assert_true(ep_memory_peak() - others <= ep_max(before, budgets[i]) + 1024);
+        assert_int_equal(ep_store_resident_bytes(&store), bytes);
+        assert_false(ep_store_has_spilled(&store));
+        assert_holds(&store, 300);
+        ep_store_free(&store);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(strips_survive_every_change_of_budget),
         cmocka_unit_test(what_is_left_after_trimming_comes_back_to_memory),
+        cmocka_unit_test(the_last_slab_shrinks_to_its_strips),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
