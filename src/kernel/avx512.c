@@ -77,7 +77,7 @@ INLINE void sum_some_rows(int count, bool bytes, word_block words, int64_t strip
                           int32_t *sums) {
     line_sums sum;
     clear_sums(count, sum);
-    for (int64_t strip = 0; strip < strips; strip++, digits += lines * EP_STRIP)
+    for (int64_t strip = 0; strip < strips; strip++, digits += lines * EP_STRIP) {
 #pragma GCC unroll 2
         for (int64_t half = 0; half < 2; half++) {
             __m512i upper, lower;
@@ -95,6 +95,7 @@ INLINE void sum_some_rows(int count, bool bytes, word_block words, int64_t strip
                 add_to_lines(count, a, b, digits + 8 * code + 4 * half, 4, sum);
             }
         }
+    }
 #pragma GCC unroll 12
     for (int64_t line = 0; line < count; line++) {
         _mm512_store_si512(sums + line * EP_STRIP, sum[line][0]);
@@ -150,7 +151,7 @@ INLINE void sum_some_columns(int count, bool bytes, const uint8_t *from, int64_t
                              word_block ahead, int32_t *sums) {
     line_sums sum;
     clear_sums(count, sum);
-    for (int64_t row = 0; row < rows; row += EP_STRIP, digits += lines * EP_STRIP)
+    for (int64_t row = 0; row < rows; row += EP_STRIP, digits += lines * EP_STRIP) {
 #pragma GCC unroll 4
         for (int64_t i = 0; i < EP_STRIP; i += 8) {
             __m512i a = _mm512_load_si512(from + 8 * (row + i)), b;
@@ -166,6 +167,7 @@ INLINE void sum_some_columns(int count, bool bytes, const uint8_t *from, int64_t
             }
             add_to_lines(count, a, b, digits + i, 8, sum);
         }
+    }
 #pragma GCC unroll 12
     for (int64_t line = 0; line < count; line++)
         _mm512_store_si512(sums + line * EP_STRIP,
