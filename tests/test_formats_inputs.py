@@ -1,11 +1,12 @@
 """Finding the files, joining several, and what chromosome names mean."""
 import os
+import threading
 
 import numpy as np
 import pytest
 
-from genotype_files import Reader, gt_texts, plink2, site, write_vcf
-from harness import drifted_groups, write_bed, write_rows
+from genotype_files import Reader, edit, gt_texts, plink2, site, write_vcf
+from harness import drifted_groups, refusal, write_bed, write_rows
 
 DOSAGES = drifted_groups(1, [9], 33, missing=0.05)[0]
 CHROMOSOMES = [1, 2, 10]
@@ -111,3 +112,22 @@ def test_which_chromosomes_are_autosomes(tmp_path, read, megabases, settings, dr
            for name, length in megabases.items() for k in range(1, 21)]
     got = read(write_bed(tmp_path / "a", np.ones((4, len(bim))), bim=bim), **settings)
     assert got.autosomal == [row[0] not in dropped for row in bim]
+
+
+@pytest.mark.parametrize("ending", ["bed", "bim", "pgen", "vcf"])
+def test_input_that_changes_during_the_run(tmp_path, ending):
+    """The run waits for its list of samples after it has opened the genotypes."""
+    path = write_chromosomes(tmp_path, ending.replace("bim", "bed"))[0]
+    changed = tmp_path / f"chr1.{ending}"
+    os.utime(changed, (0, 0))
+    os.mkfifo(tmp_path / "remove")
+
+    def overwrite():
+        with open(tmp_path / "remove", "w") as pipe:
+            edit(changed, lambda old: old)
+            pipe.write("S1\n")
+    writer = threading.Thread(target=overwrite, daemon=True)
+    writer.start()
+    assert f"{changed} changed while it was being read" in refusal(
+        "pca", tmp_path / path, "--remove", tmp_path / "remove", "--out", tmp_path / "out")
+    writer.join()

@@ -120,7 +120,7 @@ static void centre(const ep_sample_priors *priors, float mean, float *restrict d
         float sum = 0;
 #pragma omp simd reduction(+ : sum)
         for (int64_t i = 0; i < priors->samples; i++)
-            sum += information[i] > 0 ? clamped(dosage[i], 0, 2) - mean : 0;
+            sum += clamped(dosage[i], 0, 2) - mean;
         float shift = clamped(sum / priors->total_information, -mean, 2 - mean);
         mean += shift;
 #pragma omp simd

@@ -10,7 +10,7 @@ enum { INT8 = 1, INT16 = 2, INT32 = 3, FLOAT = 5, CHAR = 7, LONG_COUNT = 15, BAT
 /* Where the fixed fields lie. */
 enum { CHROM = 8, POS = 12, INFO_COUNT = 24, ALLELES = 26, SAMPLES = 28, FIELDS = 31 };
 /* The two lowest integers of each width, and two of the NaNs. */
-enum { MISSING = INT32_MIN, VECTOR_END = INT32_MIN + 1, FLOAT_VECTOR_END = 0x7f800002 };
+enum { MISSING = INT32_MIN, VECTOR_END = INT32_MIN + 1, BYTE_END = 0x81, FLOAT_VECTOR_END = 0x7f800002 };
 
 /* Once it has failed, it gives empty vectors. */
 typedef struct {
@@ -94,9 +94,8 @@ static bool batch_calls(const uint8_t *restrict pairs, uint8_t beyond, uint8_t *
 #pragma omp simd reduction(| : unusual)
     for (int64_t i = 0; i < BATCH; i++) {
         uint8_t first = pairs[2 * i], second = pairs[2 * i + 1];
-        uint8_t dot =
-            (uint8_t)((first < 2) & (second == 0x81)); /* one missing allele, then the end */
-        second = dot ? 0 : second;
+        uint8_t unlike_dot = (uint8_t)(first >> 1 | (second ^ BYTE_END));
+        second &= (uint8_t)(unlike_dot == 0 ? 0 : UINT8_MAX);
         uint8_t low = first < second ? first : second, high = first < second ? second : first;
         unusual |= (uint8_t)((high >= beyond) | ((low < 2) & (high >= 2)));
         codes[i] = (uint8_t)((high < 4) | ((low & 0xfe) == 2 ? 2 : 0));
