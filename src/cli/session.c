@@ -2,6 +2,7 @@
 
 #include "base/plural.h"
 #include "base/sizes.h"
+#include "cli/advice.h"
 #include "cli/earlier.h"
 #include "cli/launch.h"
 #include "cli/parse.h"
@@ -217,9 +218,12 @@ int ep_session_run(const ep_command *command, const ep_comm *world, int count, c
     ep_session session = {
         .command = command, .world = *world, .log = world->log, .is_root = world->rank == 0};
     int failed = ep_options_parse(&session.options, command, count, arguments, err);
-    if (ep_comm_agree(world, failed, err) || compare_options(&session.options, world, err) ||
-        start(&session, err) || command->run(&session, err) || commit(&session, err))
+    if (ep_comm_agree(world, failed, err) || compare_options(&session.options, world, err))
         return 1;
+    if (start(&session, err) || command->run(&session, err) || commit(&session, err)) {
+        ep_session_advise(&session, err);
+        return 1;
+    }
     if (session.is_root && !session.options.quiet)
         print_summary(&session);
     return 0;

@@ -29,7 +29,8 @@ json_t *ep_json_number(double value) {
 }
 
 static const char *const MEASURES[] = {"seconds",    "compute_seconds", "comm_seconds",
-                                       "io_seconds", "comm_bytes",      "peak_bytes"};
+                                       "io_seconds", "comm_bytes",      "peak_bytes",
+                                       "pool_bytes", "planned_bytes"};
 enum { MEASURE_COUNT = EP_COUNT(MEASURES) };
 
 /* Collective. NULL if no rank spent any time. */
@@ -37,7 +38,8 @@ static json_t *spread(const ep_cost *cost, const ep_comm *comm) {
     double mine[MEASURE_COUNT] = {
         cost->seconds,      cost->seconds - cost->comm_seconds - cost->io_seconds,
         cost->comm_seconds, cost->io_seconds,
-        cost->comm_bytes,   cost->peak_bytes};
+        cost->comm_bytes,   cost->peak_bytes,
+        cost->pool_bytes,   cost->planned_bytes};
     double least[MEASURE_COUNT], sum[MEASURE_COUNT], most[MEASURE_COUNT];
     MPI_Allreduce(mine, least, MEASURE_COUNT, MPI_DOUBLE, MPI_MIN, comm->mpi);
     MPI_Allreduce(mine, sum, MEASURE_COUNT, MPI_DOUBLE, MPI_SUM, comm->mpi);
@@ -67,6 +69,8 @@ void ep_record_costs(json_t *record, const ep_comm *comm) {
         total.io_seconds += cost->io_seconds;
         total.comm_bytes += cost->comm_bytes;
         total.peak_bytes = fmax(total.peak_bytes, cost->peak_bytes);
+        total.pool_bytes = fmax(total.pool_bytes, cost->pool_bytes);
+        total.planned_bytes = fmax(total.planned_bytes, cost->planned_bytes);
     }
     json_object_set_new(record, "total", spread(&total, comm));
     json_object_set_new(record, "stages", stages);
