@@ -75,7 +75,8 @@ static int place(ep_projection *projection, ep_streamed *streamed, int64_t count
                  ep_error *err) {
     const ep_grid *grid = &projection->grid;
     const ep_model *model = &projection->model;
-    ep_placer placer = {model->axes, model->markers, model->scale};
+    ep_placer placer = {.axes = model->axes, .markers = model->markers, .scale = model->scale};
+    ep_placer_prepare(&placer, &streamed->pool);
     int64_t rows = streamed->sums.rows, axes = model->axes;
     ep_dense results = ep_dense_new(&streamed->pool, rows, ep_result_width(axes));
     ep_dense mine = ep_dense_new(&streamed->pool, rows, axes);
