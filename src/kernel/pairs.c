@@ -12,6 +12,7 @@ enum { TWO_STRIPS = 2 * EP_STRIP, THREADED_FROM_CALLS = 1 << 18 };
 typedef struct {
     const ep_tiles *tiles;
     const int64_t *counts;
+    bool complete; /* no call is missing, so no column's own products are needed */
     int64_t lanes;
     int32_t a[EP_PAIR_LANES], b[EP_PAIR_LANES];
     double whole[EP_PAIR_LANES];
@@ -63,7 +64,8 @@ static void add_rows(const ep_kernel *kernel, const sweep *self, const ep_pair_w
 
 static void run_sweep(const ep_kernel *kernel, const sweep *self, ep_dense x,
                       const ep_pair_work *work) {
-    int64_t rows = self->tiles->row_count, padded = ep_ceil_div(x.rows, TWO_STRIPS) * TWO_STRIPS;
+    int64_t rows = self->tiles->row_count;
+    int64_t padded = self->complete ? 0 : ep_ceil_div(x.rows, TWO_STRIPS) * TWO_STRIPS;
     int threads = rows * x.rows < THREADED_FROM_CALLS ? 1 : kernel->threads;
     int64_t tasks = ep_ceil_div(rows, (int64_t)threads * EP_PAIR_ROWS) * threads;
     int64_t height = ep_ceil_div(rows, tasks * EP_BATCH) * EP_BATCH;
@@ -85,7 +87,9 @@ void ep_kernel_add_pairs(const ep_kernel *kernel, const ep_tiles *tiles, const i
     if (y.rows == 0)
         return;
     ep_dense_multiply(1, ep_dense_t(x), x, 0, work->whole);
-    sweep self = {.tiles = tiles, .counts = counts};
+    sweep self = {.tiles = tiles, .counts = counts, .complete = true};
+    for (int64_t i = 0; i < y.rows; i++)
+        self.complete &= counts[2 * i] == 0;
     int32_t a = 0, b = 0;
     for (int64_t first = 0; first < y.columns; first += EP_PAIR_LANES) {
         self.lanes = ep_min(EP_PAIR_LANES, y.columns - first);
