@@ -45,6 +45,7 @@ limit_silence() {
 # with_mpirun RANKS THREADS [FLAG...] -- COMMAND ARGUMENTS...
 # Each rank gets cores of its own, one for each thread, and its memory stays near them. A scheduler
 # may have counted hardware threads as processors; a trial then finds too few cores for that.
+# The trial is an MPI program, since Open MPI 5 can hang on one that ends at once.
 with_mpirun() {
     local mapping=(-np "$1" --map-by "slot:PE=$2") binding=(--bind-to core) hosts=() flags
     export OMP_NUM_THREADS=$2
@@ -55,8 +56,8 @@ with_mpirun() {
     done
     read -ra flags <<<"$EVENPCA_LAUNCHER_FLAGS"
     limit_silence
-    mpirun "${mapping[@]}" "${binding[@]}" "${hosts[@]}" "${flags[@]}" true </dev/null &>/dev/null ||
-        binding=(--use-hwthread-cpus --bind-to hwthread:if-supported)
+    mpirun "${mapping[@]}" "${binding[@]}" "${hosts[@]}" "${flags[@]}" "$EVENPCA" --version \
+        </dev/null &>/dev/null || binding=(--use-hwthread-cpus --bind-to hwthread:if-supported)
     launch mpirun "${mapping[@]}" "${binding[@]}" -x OMP_NUM_THREADS "${hosts[@]}" "$@"
 }
 
