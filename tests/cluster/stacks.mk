@@ -21,8 +21,14 @@ test-stacks: | $(filter deps,$(MAKECMDGOALS))
 	$(MAKE) test-mpich
 	$(MAKE) test-openmpi5
 
-test-mpich: | $(filter deps,$(MAKECMDGOALS))
-	$(call test_stack,mpich,mpirun.mpich,CC="mpicc.mpich -cc=clang" SCALAPACK_LIBS=-lscalapack-mpich)
+YIELD = $(abspath $(BUILD))/tests/cluster/yield.so
+$(YIELD): tests/cluster/yield.c | $(filter deps,$(MAKECMDGOALS))
+	@mkdir -p $(@D)
+	@gcc -D_GNU_SOURCE -O2 -shared -fPIC $< -o $@
+
+test-mpich: $(YIELD)
+	$(call test_stack,mpich,mpirun.mpich -genv LD_PRELOAD $(YIELD), \
+		CC="mpicc.mpich -cc=clang" SCALAPACK_LIBS=-lscalapack-mpich)
 
 $(CONDA)/bin/mpicc:
 	$(MICROMAMBA) create --yes --quiet --prefix $(CONDA) --override-channels --channel conda-forge \
