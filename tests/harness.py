@@ -11,6 +11,7 @@ ROOT = Path(__file__).resolve().parent.parent
 CASES = ROOT / "tests" / "cases"
 PROGRAM = os.environ.get("EVENPCA", str(ROOT / "build" / "evenpca"))
 TIMEOUT = 300  # only there to turn a hang into a failure
+BY_DEFAULT = "(default cleaning)"
 
 FEATURES = set(Path("/proc/cpuinfo").read_text().split())
 KERNELS = ["portable"] + ["avx2"] * ("avx2" in FEATURES) + ["avx512"] * ("avx512_vnni" in FEATURES)
@@ -33,10 +34,21 @@ def launcher(ranks):
     return [] if ranks is None else [*MPIRUN, "-np", str(ranks)]
 
 
+def plain(arguments):
+    """Most tests compare with the plain PCA, so a fit is not cleaned unless its call names --clean.
+    BY_DEFAULT stands for leaving the option out."""
+    arguments = list(map(str, arguments))
+    if BY_DEFAULT in arguments:
+        return [argument for argument in arguments if argument != BY_DEFAULT]
+    fits = arguments and arguments[0] in ("pca", "sensitivity", "plan")
+    named = any(argument.startswith("--clean") for argument in arguments)
+    return [arguments[0], "--clean", "none", *arguments[1:]] if fits and not named else arguments
+
+
 def run(*arguments, ranks=None, status=0, env=None, **options):
     """Runs evenpca and checks its exit status."""
     done = subprocess.run(
-        [*launcher(ranks), PROGRAM, *map(str, arguments)], env={**ENVIRONMENT, **(env or {})},
+        [*launcher(ranks), PROGRAM, *plain(arguments)], env={**ENVIRONMENT, **(env or {})},
         capture_output=True, text=True, errors="replace", timeout=TIMEOUT,
         stdin=subprocess.DEVNULL, **options)
     assert done.returncode == status, done.stdout + done.stderr

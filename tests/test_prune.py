@@ -166,9 +166,9 @@ def test_within_the_least_memory(tmp_path):
 
 
 @measures_memory
-def test_a_window_past_the_memory_is_refused(tmp_path):
+def test_the_advice_covers_a_wide_window(tmp_path):
     dosages = np.random.default_rng(8).integers(0, 3, (10, 60000)).astype(float)
     call = ["pca", write_bed(tmp_path / "in", dosages), "--threads", 1, "--out", tmp_path / "o",
             "--prune", 1, "--prune-window", 60000, "--memory"]
     least = re.search(r"--memory (\d+M)", refusal(*call, "1M"))[1]
-    assert "Narrow --prune-window" in refusal(*call, least)
+    assert "Wrote" in run(*call, least).stdout

@@ -11,7 +11,7 @@
 /* All borrowed. What is not needed is NULL. docs/selection.md gives the lists' order and rules. */
 typedef struct {
     ep_input input;
-    const char *groups, *group_column;
+    const char *groups, *group_column, *batches;
     const char *keep, *remove, *extract, *exclude, *exclude_regions; /* files */
     const char *chromosomes;                                         /* such as 1-4,7 */
 } ep_dataset_settings;
@@ -24,12 +24,16 @@ typedef struct {
     /* Names, which only rank 0 has. */
     ep_samples samples; /* those kept */
     ep_markers markers; /* all of the input's */
-    ep_names groups;
+    ep_names groups, batches;
 
     /* The same on every rank. */
     char format[32];
     int64_t sample_count, group_count, sample_fates[EP_SAMPLE_FATES];
     int32_t *group; /* per sample; group_count if it has no label */
+    /* NULL without batches. Per sample: its batch, or batch_count if it has none; and its cell, a
+     * number for each pair of a group and a batch that occurs. */
+    int32_t *batch, *cell;
+    int64_t batch_count, cell_count;
     /* The input's markers, and what their names and places decide. An input that is not seekable
      * has none until it is loaded. */
     int64_t marker_count;

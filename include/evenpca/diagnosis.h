@@ -32,10 +32,7 @@ typedef struct {
      * the correlation with missingness. */
     double strength;
 
-    /* A region. */
-    int32_t chromosome;  /* index into the dataset's markers.chromosomes */
-    int64_t first, last; /* positions, both included */
-    int64_t markers;
+    ep_region region;
 
     /* The other kinds. */
     int64_t sample_count;

@@ -24,11 +24,18 @@ typedef struct {
     ep_dense position; /* a row for each entry; NAN if it is unplaced */
     ep_dense error;    /* standard errors, from the calls that a sample lacks; NAN likewise */
     ep_map_scale scale;
+    /* For the map of a fit, on the sample side: the members' scores. Under pairwise comparison they
+     * are least-squares solutions over each member's calls, so that missing ones do not draw them
+     * in. */
+    ep_dense scores;
     ep_pool pool;
 } ep_map;
 
-/* Collective. Places every sample of the dataset on the fit's axes. The map starts zeroed. */
-EP_CHECKED int ep_map_fit(ep_map *map, const ep_fit *fit, ep_error *err);
+struct ep_kinship;
+/* Collective. Places every sample of the dataset on the fit's axes. The map starts zeroed.
+ * `kinship` names the members' relatives, and may be NULL. */
+EP_CHECKED int ep_map_fit(ep_map *map, const ep_fit *fit, const struct ep_kinship *kinship,
+                          ep_error *err);
 void ep_map_free(ep_map *map);
 
 /* Rank 0. The model of a fit and its map, which borrows the dataset's names. */

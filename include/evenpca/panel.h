@@ -27,16 +27,25 @@ typedef struct {
 
     /* Every sample at the used markers: the dataset's matrix if that holds no others, and otherwise
      * a copy. */
-    struct ep_matrix *matrix;
+    struct ep_matrix *matrix, *copy;
     struct ep_view *members; /* its members' rows, without values */
     ep_pool pool;
 } ep_panel;
 
 /* Collective. The panel starts zeroed. */
 EP_CHECKED int ep_panel_make(ep_panel *panel, const ep_selection *selection, ep_error *err);
+/* Collective. A panel of about so many of a selection's members and markers at most, spread evenly.
+ * It takes or borrows their calls from `panel`. */
+EP_CHECKED int ep_panel_thin(ep_panel *thinned, const ep_panel *panel,
+                             const ep_selection *selection, int64_t members, int64_t markers,
+                             ep_error *err);
 /* Collective. Worth its cost before many products: see ep_view_list_missing. */
 EP_CHECKED int ep_panel_list_missing(ep_panel *panel, ep_error *err);
 void ep_panel_free(ep_panel *panel);
+
+/* Collective. For each sample of the dataset: the share of the panel's markers that it has a call
+ * for. */
+EP_CHECKED int ep_panel_call_rates(const ep_panel *panel, double *rate, ep_error *err);
 
 /* Collective. Gives rank 0 a matrix with the rows of all members, or of all used markers, in input
  * order. `mine` is contiguous. *whole is from the pool, or is `mine` itself. */

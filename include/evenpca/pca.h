@@ -22,7 +22,8 @@ typedef struct {
     double proportion, cumulative; /* of the trace */
     double eigenvalue_sampled;     /* of the same rank; NAN if there is none */
     double between_share;          /* NAN without groups */
-    double effective_samples;
+    double batch_share;            /* beyond the groups; NAN without batches */
+    double effective_samples, p_value;
     bool above_noise;
 } ep_axis;
 
@@ -50,10 +51,15 @@ typedef struct {
     double *weight, *own_noise;
     double *diagonal; /* what was taken off each member's weighted squared length */
     ep_dense scores;
-    ep_dense mix; /* the loadings are (Z - centre)' mix */
+    ep_dense mix; /* the loadings are (Z - centre)' mix, if a missing call is the mean */
+    /* Under pairwise comparison, and else 1: a member's sum over its calls times its factor is its
+     * score, and its squared length times its stretch is what own noise is part of. */
+    double *factor, *stretch;
 
-    /* Marker side. */
-    double *centre;
+    /* Marker side. A call is (dosage - mean) / scale - centre, and a missing one -centre. Under
+     * pairwise comparison the mean holds the centre, and a marker that few have gets a larger
+     * scale. */
+    double *mean, *scale, *centre;
     ep_dense loadings;
 
     ep_pool pool;
@@ -73,6 +79,11 @@ void ep_start_free(ep_start *start);
 EP_CHECKED int ep_pca(ep_fit *fit, const ep_panel *panel, const ep_scaling *scaling,
                       const ep_weights *weights, const ep_start *start,
                       const ep_pca_settings *settings, ep_error *err);
+struct ep_baseline;
+/* Collective. The same, from an analysis as sampled that is already there, as cleaning leaves one.
+ */
+EP_CHECKED int ep_pca_on(ep_fit *fit, const struct ep_baseline *baseline, const ep_weights *weights,
+                         const ep_pca_settings *settings, ep_error *err);
 void ep_fit_free(ep_fit *fit);
 
 /* A fit with its rows brought together on rank 0, in input order. */
@@ -85,8 +96,9 @@ typedef struct {
     ep_pool pool;
 } ep_whole_fit;
 
-/* Collective. */
-EP_CHECKED int ep_whole_fit_gather(ep_whole_fit *whole, const ep_fit *fit, ep_error *err);
+/* Collective. `scores` are the members', as the map gives them. */
+EP_CHECKED int ep_whole_fit_gather(ep_whole_fit *whole, const ep_fit *fit, ep_dense scores,
+                                   ep_error *err);
 void ep_whole_fit_free(ep_whole_fit *whole);
 
 #endif

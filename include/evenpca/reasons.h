@@ -14,6 +14,8 @@ typedef enum {
     EP_NOT_REFERENCE,
     EP_SPARSE,
     EP_PSEUDO_HAPLOID,
+    EP_RELATIVE,
+    EP_OUTLIER,
     EP_SMALL_GROUP,
     EP_WEIGHTLESS,
     EP_STANDINGS
@@ -30,7 +32,11 @@ typedef enum {
     EP_FAILED_GENO,
     EP_FAILED_MAF,
     EP_CONSTANT,
+    EP_FAILED_MAC,
+    EP_IN_LOCAL_REGION,
     EP_PRUNED,
+    EP_FAILED_HWE,
+    EP_OUTLYING,
     EP_MARKER_FATES
 } ep_marker_fate;
 

@@ -8,6 +8,19 @@
 
 typedef enum { EP_SCALE_BINOMIAL, EP_SCALE_SD, EP_SCALE_NONE } ep_scale;
 
+enum { EP_MOST_PATTERNS = 8 };
+
+/* What compares each pair of members over the markers where both are called. Samples i and j share
+ * close to rate_i rate_j / weight[p_i][p_j] of the markers, for a few call patterns p. The arrays
+ * have an entry for each sample of the dataset, and are the same on every rank. */
+typedef struct {
+    double *rate;     /* the share of the markers that it has; NULL if a missing call is the mean */
+    double *factor;   /* 1 / rate, times the root of the weight if there is only one pattern */
+    uint8_t *pattern; /* NULL if there is only one */
+    int patterns;
+    double weight[EP_MOST_PATTERNS][EP_MOST_PATTERNS];
+} ep_pairwise;
+
 /* Arrays are on the marker side. */
 typedef struct {
     ep_scale rule;
@@ -16,6 +29,7 @@ typedef struct {
     ep_moments *moments;
     double *mean;
     double *scale; /* infinite for a marker that does not vary, so that it adds nothing */
+    ep_pairwise pairwise;
     ep_pool pool;
 } ep_scaling;
 
@@ -23,6 +37,8 @@ typedef struct {
  * With the same members, that saves a pass over the calls. */
 EP_CHECKED int ep_scaling_make(ep_scaling *scaling, const ep_panel *panel, ep_scale rule,
                                ep_error *err);
+/* Collective. Makes fits compare the panel's members pairwise, until the scaling is made again. */
+EP_CHECKED int ep_scaling_make_pairwise(ep_scaling *scaling, const ep_panel *panel, ep_error *err);
 void ep_scaling_free(ep_scaling *scaling);
 
 static inline bool ep_marker_varies(ep_moments moments) {

@@ -5,9 +5,8 @@
 #define EVENPCA_SENSITIVITY_H
 
 #include "evenpca/pca.h"
+#include "evenpca/thresholds.h"
 
-/* An axis that turns by no more than this keeps its direction. */
-enum { EP_STABLE_DEGREES = 10 };
 /* Resamples behind each control angle and interval, and people listed for each axis. */
 enum { EP_CONTROLS = 400, EP_INFLUENTIAL = 5 };
 
@@ -93,13 +92,12 @@ typedef struct {
     int teams;
     bool shared;    /* from one sample-side matrix, or else from copies of the drawn rows */
     bool pblas;     /* builds that matrix; otherwise the packed kernels do */
-    double bytes;   /* on one rank at the peak, beyond the process and the loaded cohort */
-    double seconds; /* from fixed rates, without the load */
+    double bytes;   /* that the replicates take on one rank */
+    double seconds; /* theirs, from fixed rates */
 } ep_sensitivity_cost;
 
 typedef struct {
     /* The same on every rank. */
-    ep_weights sampled;
     ep_fit fit[EP_VIEWS]; /* as ep_pca gives them */
     int64_t axes;         /* of the sampled fit */
     bool noise_removed;   /* from the diagonal, for angles and strengths */
@@ -125,30 +123,10 @@ typedef struct {
     ep_pool pool;
 } ep_sensitivity;
 
-/* Collective. The result starts zeroed, must not move, and borrows from the arguments. `start` may
- * be NULL. */
-EP_CHECKED int ep_sensitivity_run(ep_sensitivity *result, const ep_panel *panel,
-                                  const ep_scaling *scaling, const ep_weights *target,
-                                  const ep_start *start, const ep_sensitivity_settings *settings,
+/* Collective. The result starts zeroed, must not move, and borrows from the arguments. */
+EP_CHECKED int ep_sensitivity_run(ep_sensitivity *result, const struct ep_baseline *baseline,
+                                  const ep_weights *target, const ep_sensitivity_settings *settings,
                                   ep_error *err);
 void ep_sensitivity_free(ep_sensitivity *result);
-
-typedef struct {
-    int64_t members, markers, groups;
-    int64_t draw;  /* people in one replicate */
-    int64_t drawn; /* people in any; 0 counts as all that so many draws could hold */
-    int grid_rows, grid_columns, threads;
-    int64_t memory; /* bytes that a rank has beyond the process and the loaded cohort */
-} ep_sensitivity_sizes;
-
-/* From sizes alone, without communication. Takes the quickest way that fits the memory; if none
- * does, the smallest, whose `bytes` then exceed it. */
-ep_sensitivity_cost ep_sensitivity_plan(const ep_sensitivity_sizes *sizes,
-                                        const ep_sensitivity_settings *settings);
-/* The sizes of a run under these weights, with that many members and markers. `draw` is an
- * estimate. */
-ep_sensitivity_sizes ep_sensitivity_sizes_of(const ep_dataset *dataset, const ep_weights *weights,
-                                             int64_t members, int64_t markers, int64_t per_group,
-                                             int64_t memory);
 
 #endif

@@ -111,7 +111,7 @@ int ep_comm_gatherv(const ep_comm *comm, const double *rows, const int64_t *plac
                     int64_t width, double *whole, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
     bool root = comm->rank == 0;
-    int64_t piece = ep_max(1, (1 << 17) / ep_max(width, 1)), moved = root ? 0 : count;
+    int64_t piece = ep_max(1, (1 << 14) / ep_max(width, 1)), moved = root ? 0 : count;
     double *their_rows = ep_alloc(&scratch, root ? piece * width : 0, sizeof *their_rows);
     int64_t *their_place = ep_alloc(&scratch, root ? piece : 0, sizeof *their_place);
     if (ep_comm_check(comm, &scratch, err))

@@ -19,13 +19,14 @@ static const double UNEXPLAINED_FACTOR = 2;
 
 int ep_session_job(const ep_session *session, int command, ep_job *job, ep_error *err) {
     const ep_options *options = &session->options;
-    ep_cleaning_settings cleaning = {.prune = {.r2.set = options->prune > 0, .window = 200}};
+    ep_cleaning_settings cleaning = {0};
     ep_pca_settings pca = ep_session_pca_settings(session);
     ep_sensitivity_settings sensitivity = {.pca = pca,
                                            .replicates = options->replicates,
                                            .per_group = options->per_group,
                                            .teams = options->teams};
-    (void)err;
+    if (command != EP_PROJECT && ep_session_cleaning_settings(options, &cleaning, err))
+        return 1;
     *job = ep_job_of(&(ep_request){.cleaning = &cleaning,
                                    .pca = &pca,
                                    .sensitivity = command == EP_SENSITIVITY ? &sensitivity : NULL,

@@ -2,6 +2,7 @@
 
 #include "base/sizes.h"
 #include "cli/launch.h"
+#include "cli/parse.h"
 #include "report/findings.h"
 
 #include <math.h>
@@ -70,16 +71,17 @@ static ep_limit limit_of(const ep_options *options, const double *field) {
     for (int i = 0; i < ep_option_count; i++)
         if (options->texts[i] &&
             (const char *)options + ep_option_table[i].offset == (const char *)field)
-            return (ep_limit){true, *field};
+            return (ep_limit){.set = !isnan(*field), .value = *field, .off = isnan(*field)};
     return (ep_limit){0};
 }
 
-static int choose_window(const ep_options *options, ep_pruning *prune, ep_error *err) {
+static int choose_window(const ep_options *options, ep_cleaning_settings *settings, ep_error *err) {
+    ep_pruning *prune = &settings->prune;
     static const double WIDEST = 1e12;
     const char *text = options->prune_window;
-    if (!prune->r2.set)
+    if (!ep_step_is_asked(settings, prune->r2))
         return text && was_given(options, text) &&
-               ep_wrong_call(err, "--prune-window does nothing without --prune");
+               ep_wrong_call(err, "--prune-window does nothing without pruning; add --prune");
     char *unit;
     double size = strtod(text, &unit);
     unit += strspn(unit, " ");
@@ -94,20 +96,36 @@ static int choose_window(const ep_options *options, ep_pruning *prune, ep_error 
     return 0;
 }
 
-static int choose_cleaning(const ep_options *options, ep_cleaning_settings *settings,
-                           ep_error *err) {
-    *settings = (ep_cleaning_settings){.mind = limit_of(options, &options->mind),
-                                       .geno = limit_of(options, &options->geno),
-                                       .maf = limit_of(options, &options->maf),
-                                       .prune.r2 = limit_of(options, &options->prune),
-                                       .scale = options->scale};
-    return choose_window(options, &settings->prune, err);
+/* For a choice whose first word turns a step on, and whose second turns it off. */
+static ep_step step_of(const ep_options *options, const char *name, int choice) {
+    return !ep_option_given(options, name) ? EP_STEP_DEFAULT
+           : choice == 0                   ? EP_STEP_ON
+                                           : EP_STEP_OFF;
+}
+
+int ep_session_cleaning_settings(const ep_options *options, ep_cleaning_settings *settings,
+                                 ep_error *err) {
+    *settings =
+        (ep_cleaning_settings){.automatic = options->clean == 0,
+                               .mac = limit_of(options, &options->mac),
+                               .hwe = limit_of(options, &options->hwe),
+                               .kinship = limit_of(options, &options->kinship),
+                               .outliers = limit_of(options, &options->outliers),
+                               .local_axes = step_of(options, "local-axes", options->local_axes),
+                               .pairwise = step_of(options, "missing", options->missing_rule),
+                               .mind = limit_of(options, &options->mind),
+                               .geno = limit_of(options, &options->geno),
+                               .maf = limit_of(options, &options->maf),
+                               .prune.r2 = limit_of(options, &options->prune),
+                               .scale = options->scale};
+    return choose_window(options, settings, err);
 }
 
 int ep_session_open_genotypes(ep_session *session, ep_genotypes *genotypes, ep_error *err) {
     const ep_options *options = &session->options;
     ep_dataset_settings settings = {.groups = options->groups,
                                     .group_column = options->group_column,
+                                    .batches = options->batch,
                                     .keep = options->keep,
                                     .remove = options->remove,
                                     .extract = options->extract,
@@ -116,7 +134,7 @@ int ep_session_open_genotypes(ep_session *session, ep_genotypes *genotypes, ep_e
                                     .chromosomes = options->chromosomes};
     ep_target_settings target;
     return choose_target(options, &target, err) ||
-           choose_cleaning(options, &genotypes->settings, err) ||
+           ep_session_cleaning_settings(options, &genotypes->settings, err) ||
            ep_session_input(session, &settings.input, err) ||
            ep_dataset_open(&genotypes->dataset, &settings, &session->resources, &session->world,
                            err) ||
@@ -140,6 +158,7 @@ int ep_session_report_selection(ep_session *session, const ep_cleaning *cleaning
     if (ep_record_findings(session->record, cleaning, diagnosis, session->options.out, err))
         return 1;
     ep_summarise_findings(session->summary, session->record);
-    return ep_write_pruned(&session->output, cleaning, err) ||
+    return ep_write_kinship(&session->output, cleaning, err) ||
+           ep_write_pruned(&session->output, cleaning, err) ||
            ep_write_flagged(&session->output, cleaning, diagnosis, err);
 }

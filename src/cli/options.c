@@ -104,12 +104,35 @@ const ep_option ep_option_table[] = {
     {"geno", FIT, IS(REAL, geno), "X", .help =
      "leave out markers that miss more than this share of their calls",
      .implied = "0.1", .least = 0, .most = 1},
+
+    HEADING("Cleaning"),
+    {"clean", FIT, IS(CHOICE, clean), "auto|none", .help =
+     "auto treats rare alleles, relatives, LD, local axes and missing calls; none is the plain "
+     "PCA, and takes only the steps that are named", .initial = "auto"},
     {"maf", FIT, IS(REAL, maf), "X", .help =
-     "leave out markers whose minor allele is rarer than this",
+     "leave out markers whose minor allele is rarer than this (auto: 0.01)",
      .implied = "0.01", .least = 0, .most = 0.5},
-    {"prune", FIT, IS(REAL, prune), "R2", .help =
-     "thin the markers until no two within a window have an r-squared above this",
-     .implied = "0.2", .least = 0, .most = 1},
+    {"mac", FIT, IS(REAL, mac), "N", .help =
+     "leave out markers with fewer copies of the minor allele (auto: 3)", .least = 0, .most = 1e9},
+    {"kinship", FIT, IS(REAL, kinship), "X|off", .help =
+     "place the fewest samples so that no two members have a higher kinship (auto: 0.0442, the "
+     "third degree)", .implied = "0.0442", .least = 0.001, .most = 0.5, .may_be_off = true},
+    {"local-axes", FIT, IS(CHOICE, local_axes), "drop|keep", .help =
+     "drop: leave out a region, or a few markers, that carry an axis, and fit again (auto: drop)"},
+    {"missing", FIT, IS(CHOICE, missing_rule), "pairwise|mean", .help =
+     "compare each pair of samples where both are called, or take a missing call as the marker's "
+     "mean (auto: pairwise)"},
+    {"hwe", FIT, IS(REAL, hwe), "P", .help =
+     "leave out markers that fit Hardy-Weinberg proportions, beyond structure, with a lower "
+     "p-value", .implied = "1e-6", .least = 0, .most = 1},
+    {"outliers", FIT, IS(REAL, outliers), "SIGMA", .help =
+     "place samples that lie more standard deviations out on one of ten axes, and fit again",
+     .implied = "6", .least = 1, .most = 1e6},
+    {"batch", FIT, IS(INPUT, batch), "FILE", .help =
+     "a table of sample IDs and batches; the run reports how much of each axis follows them"},
+    {"prune", FIT, IS(REAL, prune), "R2|off", .help =
+     "thin out markers whose r-squared with an earlier one in a window is above this (auto: 0.2, "
+     "beyond structure and chance)", .implied = "0.2", .least = 0, .most = 1, .may_be_off = true},
     {"prune-window", FIT, IS(TEXT, prune_window), "N|Nkb", .help =
      "that window, in markers or kilobases", .initial = "200"},
 
@@ -134,7 +157,7 @@ const ep_option ep_option_table[] = {
     HEADING("The simulated cohort"),
     {"samples", EP_SIMULATE, IS(INTEGER, samples), "N", .help = "people in the groups",
      .initial = "1000", .least = 1, .most = 1e9},
-    {"markers", EP_SIMULATE, IS(INTEGER, markers), "M", .help = "independent markers",
+    {"markers", EP_SIMULATE, IS(INTEGER, markers), "M", .help = "markers",
      .initial = "10000", .least = 1, .most = 2e9},
     {"populations", EP_SIMULATE, IS(INTEGER, populations), "G", .help = "groups",
      .initial = "12", .least = 1, .most = 10000},

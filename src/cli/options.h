@@ -33,6 +33,9 @@ typedef struct {
 
     const char *keep, *remove, *extract, *exclude, *exclude_regions, *chromosomes, *prune_window;
     double maf, geno, mind, prune;
+    int clean, local_axes, missing_rule;
+    double mac, hwe, kinship, outliers;
+    const char *batch;
 
     const char *groups, *group_column, *target, *weights, *reference;
     int64_t min_group;
@@ -87,6 +90,7 @@ typedef struct {
     const char *initial; /* the default, as text */
     const char *implied; /* the value of a number option that is given without one */
     double least, most;
+    bool may_be_off; /* a real number that takes "off" too, as NAN */
     char letter;
 } ep_option;
 

@@ -52,7 +52,9 @@ void ep_option_suggest(const char *name, const ep_command *command, const char *
 static const char *value_after(const ep_option *option, const char *next, int *at) {
     if (option->kind == EP_OPTION_FLAG)
         return "yes";
-    if (option->implied && (!next || next[strspn(next, "0123456789.eE+-,%")] != '\0' || !*next))
+    bool off = option->may_be_off && next && strcasecmp(next, "off") == 0;
+    if (option->implied && !off &&
+        (!next || next[strspn(next, "0123456789.eE+-,%")] != '\0' || !*next))
         return option->implied;
     if (!next || strncmp(next, "--", 2) == 0)
         return NULL;

@@ -2,6 +2,7 @@
 #include "report/fit_summary.h"
 #include "report/map_tables.h"
 #include "report/model_summary.h"
+#include "report/output_demand.h"
 #include "report/page/pages.h"
 
 /* Rank 0. The .evec is one of the fit's own tables, so it has every axis. */
@@ -38,7 +39,7 @@ static int write_results(ep_session *session, const ep_cleaning *cleaning,
            ep_write_map(output, ".map.tsv", map, err) ||
            write_model(session, whole, map, diagnosis, err) ||
            (session->options.loadings && ep_write_loadings(output, ".loadings.tsv", whole, err)) ||
-           ep_write_plink(output, whole, err) ||
+           ep_write_plink(output, whole, map, !cleaning->settings.automatic, err) ||
            ep_session_report_selection(session, cleaning, diagnosis, err) ||
            ep_write_pca_page(output, session->record, session->log, cleaning, whole, map, err);
 }
@@ -50,16 +51,17 @@ static int run(ep_session *session, ep_error *err) {
     EP_CLEANUP(ep_whole_fit_free) ep_whole_fit whole = {0};
     EP_CLEANUP(ep_diagnosis_free) ep_diagnosis diagnosis = {0};
     ep_pca_settings settings = ep_session_pca_settings(session);
-    ep_request request = {&genotypes.target, &genotypes.settings, &settings, NULL};
+    ep_request request = {&genotypes.target, &genotypes.settings, &settings, NULL,
+                          ep_output_demand};
     ep_cleaning *cleaning = &genotypes.cleaning;
     if (ep_session_open_genotypes(session, &genotypes, err) ||
         ep_plan_load(&genotypes.dataset, cleaning, &request, err) ||
-        ep_pca(&fit, &cleaning->panel, &cleaning->scaling, &cleaning->weights, NULL, &settings,
-               err) ||
-        ep_diagnose(&diagnosis, cleaning, &fit, NULL, err) || ep_map_fit(&map, &fit, err))
+        ep_pca_on(&fit, cleaning->baseline, &cleaning->weights, &settings, err) ||
+        ep_diagnose(&diagnosis, cleaning, &fit, NULL, err) ||
+        ep_map_fit(&map, &fit, cleaning->kinship, err))
         return 1;
     ep_log_stage(session->log, EP_STAGE_WRITE);
-    if (ep_whole_fit_gather(&whole, &fit, err))
+    if (ep_whole_fit_gather(&whole, &fit, map.scores, err))
         return 1;
     int failed =
         session->is_root && write_results(session, cleaning, &whole, &map, &diagnosis, err);
@@ -76,7 +78,7 @@ const ep_command ep_command_pca = {
     .least_inputs = 1,
     .most_inputs = 1 << 20,
     .outputs = (const char *const[]){".variance.tsv", ".scores.tsv", ".map.tsv", ".model", ".evec",
-                                     ".loadings.tsv", ".eigenvec", ".eigenval",
+                                     ".loadings.tsv", ".covar", ".eigenvec", ".eigenval",
                                      EP_SELECTION_OUTPUTS, ".html", ".run.json", NULL},
     .run = run,
 };

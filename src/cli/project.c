@@ -74,7 +74,7 @@ const ep_command ep_command_project = {
                "Example: evenpca project ancient.bed --model modern.model --out ancient",
     .least_inputs = 1,
     .most_inputs = 1 << 20,
-    .outputs = (const char *const[]){".map.tsv", ".joint.tsv", ".variance.tsv", ".evec", ".html",
-                                     ".run.json", NULL},
+    .outputs = (const char *const[]){".map.tsv", ".joint.tsv", ".variance.tsv", ".covar",
+                                     ".eigenvec", ".evec", ".html", ".run.json", NULL},
     .run = run,
 };

@@ -2,6 +2,7 @@
 #include "report/fit_summary.h"
 #include "report/fit_tables.h"
 #include "report/map_tables.h"
+#include "report/output_demand.h"
 #include "report/page/pages.h"
 #include "report/sensitivity_summary.h"
 #include "report/sensitivity_tables.h"
@@ -44,11 +45,11 @@ static int finish_view(ep_session *session, analysis *self, int view, ep_error *
     static const char *const names[EP_VIEWS] = {"sampled", "target's"};
     EP_CLEANUP(ep_whole_fit_free) ep_whole_fit whole = {0};
     const ep_fit *fit = &self->result.fit[view];
-    if (ep_map_fit(&self->map[view], fit, err) ||
+    if (ep_map_fit(&self->map[view], fit, self->genotypes.cleaning.kinship, err) ||
         ep_diagnose(&self->diagnosis, &self->genotypes.cleaning, fit, names[view], err))
         return 1;
     ep_log_stage(session->log, EP_STAGE_WRITE);
-    if (ep_whole_fit_gather(&whole, fit, err))
+    if (ep_whole_fit_gather(&whole, fit, self->map[view].scores, err))
         return 1;
     int failed = session->is_root && write_view(session, &whole, &self->map[view], view, err);
     return ep_comm_agree(&session->world, failed, err);
@@ -91,11 +92,11 @@ static int run(ep_session *session, ep_error *err) {
                                   "with. Give equal, or a file of shares");
     self.genotypes.settings.keeps_weightless = true;
     ep_request request = {&self.genotypes.target, &self.genotypes.settings, &settings.pca,
-                          &settings};
+                          &settings, ep_output_demand};
     ep_cleaning *cleaning = &self.genotypes.cleaning;
     return ep_plan_load(&self.genotypes.dataset, cleaning, &request, err) ||
-           ep_sensitivity_run(&self.result, &cleaning->panel, &cleaning->scaling,
-                              &cleaning->weights, NULL, &settings, err) ||
+           ep_sensitivity_run(&self.result, cleaning->baseline, &cleaning->weights, &settings,
+                              err) ||
            finish_view(session, &self, EP_VIEW_SAMPLED, err) ||
            finish_view(session, &self, EP_VIEW_TARGET, err) ||
            ep_comm_agree(&session->world, session->is_root && write_comparison(session, &self, err),

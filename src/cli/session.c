@@ -10,6 +10,7 @@
 #include "report/shell.h"
 
 #include <libgen.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -67,7 +68,7 @@ static json_t *setting(const ep_options *options, const ep_option *option, const
         return json_boolean(*(const bool *)field);
     if (!text)
         return json_null();
-    if (option->kind == EP_OPTION_REAL)
+    if (option->kind == EP_OPTION_REAL && !isnan(*(const double *)field))
         return json_real(*(const double *)field);
     if (option->kind == EP_OPTION_INTEGER || option->kind == EP_OPTION_SIZE)
         return json_integer(*(const int64_t *)field);

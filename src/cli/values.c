@@ -26,6 +26,10 @@ static int parse_flag(const char *text, bool *flag, ep_error *err) {
 }
 
 static int parse_number(const ep_option *option, const char *text, void *field, ep_error *err) {
+    if (option->may_be_off && choice_of(text, "off") == 0) {
+        *(double *)field = NAN;
+        return 0;
+    }
     char *end;
     double value = strtod(text, &end);
     bool whole = option->kind == EP_OPTION_INTEGER;

@@ -16,8 +16,10 @@ typedef struct {
     const ep_cleaning *cleaning;
     const ep_finding *finding;
     const char *prefix;
-    int64_t axes;   /* up to the finding's last */
-    bool *affected; /* per axis */
+    int64_t axes;              /* up to the finding's last */
+    bool *affected;            /* per axis */
+    int64_t listed;            /* samples in the list, from all findings */
+    const ep_region *left_out; /* in place of a finding */
 } subject;
 
 static const char *degree_of(double kinship) {
@@ -68,6 +70,31 @@ static void put_relations(FILE *stream, const subject *about) {
     put_rest(stream, finding->relation_count);
 }
 
+/* Markers within so many base pairs come from one read or one RAD tag. */
+static bool is_one_locus(const ep_region *region) {
+    return region->last - region->first < 1000;
+}
+
+static void put_region(FILE *stream, const ep_dataset *dataset, const ep_region *region) {
+    fprintf(stream, "one %s: chromosome %s from %s to %s, whose %s markers",
+            is_one_locus(region) ? "locus" : "region, as an inversion or long-range LD would do",
+            dataset->markers.chromosomes.at[region->chromosome], ep_count_text(region->first).text,
+            ep_count_text(region->last).text, ep_count_text(region->markers).text);
+}
+
+static void put_left_out(FILE *stream, const subject *about) {
+    fputs("An axis was carried by ", stream);
+    put_region(stream, about->cleaning->dataset, about->left_out);
+    fprintf(stream, " held %.0f%% of the squared loadings, and were left out.",
+            100 * about->left_out->share);
+}
+
+static void put_way_back(FILE *stream, const subject *about) {
+    const ep_dataset *dataset = about->cleaning->dataset;
+    fputs("To see that axis, run with --local-axes keep --prune off --chr ", stream);
+    ep_put_shell_word(stream, dataset->markers.chromosomes.at[about->left_out->chromosome]);
+}
+
 static void put_text(FILE *stream, const subject *about) {
     const ep_finding *finding = about->finding;
     bool one = finding->axis_count == 1;
@@ -76,12 +103,9 @@ static void put_text(FILE *stream, const subject *about) {
         fprintf(stream, "In the %s fit, ", finding->fit);
     ep_say_axes(stream, about->affected, about->axes);
     if (finding->kind == EP_FOUND_REGION) {
-        fprintf(stream,
-                " %s carried by one region, as an inversion or long-range LD would do: chromosome "
-                "%s from %s to %s, whose %s markers hold %s%.0f%% of the squared loadings.",
-                verb, about->cleaning->dataset->markers.chromosomes.at[finding->chromosome],
-                ep_count_text(finding->first).text, ep_count_text(finding->last).text,
-                ep_count_text(finding->markers).text, up_to, 100 * finding->strength);
+        fprintf(stream, " %s carried by ", verb);
+        put_region(stream, about->cleaning->dataset, &finding->region);
+        fprintf(stream, " hold %s%.0f%% of the squared loadings.", up_to, 100 * finding->strength);
     } else if (finding->kind == EP_FOUND_RELATIVES) {
         int64_t pairs = finding->relation_count;
         fprintf(stream, " %s carried by %s pair%s of %s", verb, ep_count_text(pairs).text,
@@ -119,9 +143,9 @@ static void put_remedy(FILE *stream, const subject *about) {
     const ep_finding *finding = about->finding;
     const ep_dataset_settings *asked = &about->cleaning->dataset->settings;
     if (finding->kind == EP_FOUND_REGION) {
-        fputs(about->cleaning->settings.prune.r2.set
+        fputs(about->cleaning->applied.drops_local_axes
                   ? "Leave it out with "
-                  : "Thin it with --prune, or leave it out with ",
+                  : "Leave it out with --local-axes drop, or with ",
               stream);
         put_list(stream, about, "exclude-regions", EP_FLAGGED_REGIONS, asked->exclude_regions);
         return;
@@ -137,6 +161,9 @@ static void put_remedy(FILE *stream, const subject *about) {
     if (!isnan(finding->mind))
         fprintf(stream, "--mind %g or ", finding->mind);
     put_list(stream, about, "remove", EP_FLAGGED_SAMPLES, asked->remove);
+    if (about->listed > finding->sample_count)
+        fprintf(stream, " (that file lists %s samples, with those of the other warnings)",
+                ep_count_text(about->listed).text);
 }
 
 /* NULL without memory. */
@@ -157,13 +184,26 @@ static json_t *record_sample(const ep_cleaning *cleaning, int64_t sample) {
                      "IID", ep_json_text(cleaning->dataset->samples.iid.at[sample]));
 }
 
+static json_t *record_region(const ep_dataset *dataset, const ep_region *region) {
+    return json_pack("{so sI sI sI}", "chromosome",
+                     ep_json_text(dataset->markers.chromosomes.at[region->chromosome]), "first",
+                     (json_int_t)region->first, "last", (json_int_t)region->last, "markers",
+                     (json_int_t)region->markers);
+}
+
+/* What cleaning has settled is still a finding: someone may be looking for that inversion. */
+static int record_left_out(json_t *findings, const ep_cleaning *cleaning, const ep_region *region) {
+    subject about = {.cleaning = cleaning, .left_out = region};
+    json_t *entry = json_pack("{ss sn s[] sf so so sb}", "kind", "region", "fit", "axes",
+                              "strength", region->share, "text", sentence(put_left_out, &about),
+                              "remedy", sentence(put_way_back, &about), "left_out", true);
+    return json_array_append_new(findings, entry) ||
+           json_object_update_new(entry, record_region(cleaning->dataset, region));
+}
+
 static json_t *record_details(const ep_cleaning *cleaning, const ep_finding *finding) {
     if (finding->kind == EP_FOUND_REGION)
-        return json_pack(
-            "{so sI sI sI}", "chromosome",
-            ep_json_text(cleaning->dataset->markers.chromosomes.at[finding->chromosome]), "first",
-            (json_int_t)finding->first, "last", (json_int_t)finding->last, "markers",
-            (json_int_t)finding->markers);
+        return record_region(cleaning->dataset, &finding->region);
     json_t *samples = json_array();
     for (int64_t i = 0; i < finding->sample_count; i++)
         json_array_append_new(samples, record_sample(cleaning, finding->sample[i]));
@@ -188,13 +228,19 @@ int ep_record_findings(json_t *record, const ep_cleaning *cleaning, const ep_dia
                        const char *prefix, ep_error *err) {
     static const char *const kinds[EP_FINDING_KINDS] = {"region", "relatives", "outliers",
                                                         "missingness"};
+    int64_t listed;
+    if (ep_count_flagged(diagnosis, cleaning->dataset->sample_count, &listed, err))
+        return 1;
     json_t *findings = json_array();
     int failed = json_object_set_new(record, "findings", findings);
+    for (int64_t i = 0; !failed && i < cleaning->region_count; i++)
+        failed = record_left_out(findings, cleaning, cleaning->region + i);
     for (int64_t i = 0; !failed && i < diagnosis->count; i++) {
         const ep_finding *finding = diagnosis->finding + i;
         EP_SCOPED ep_pool scratch = {0};
         int64_t end = finding->axis[finding->axis_count - 1] + 1;
-        subject about = {cleaning, finding, prefix, end, ep_alloc(&scratch, end, sizeof(bool))};
+        subject about = {cleaning, finding, prefix, end, ep_alloc(&scratch, end, sizeof(bool)),
+                         listed,   NULL};
         if (ep_pool_check(&scratch, err))
             return 1;
         json_t *axes = json_array();
@@ -216,7 +262,9 @@ void ep_summarise_findings(FILE *stream, const json_t *record) {
     const json_t *findings = json_object_get(record, "findings");
     for (size_t i = 0; i < json_array_size(findings); i++) {
         const json_t *entry = json_array_get(findings, i);
-        fprintf(stream, "\nWarning: %s\n  %s\n", json_string_value(json_object_get(entry, "text")),
+        fprintf(stream, "\n%s: %s\n  %s\n",
+                json_object_get(entry, "left_out") ? "Found" : "Warning",
+                json_string_value(json_object_get(entry, "text")),
                 json_string_value(json_object_get(entry, "remedy")));
     }
 }

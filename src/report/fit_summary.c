@@ -2,6 +2,7 @@
 
 #include "base/sizes.h"
 #include "matrix/matrix.h"
+#include "report/cleaning_summary.h"
 
 #include <math.h>
 
@@ -45,7 +46,9 @@ void ep_summarise_cohort(FILE *stream, const ep_cleaning *cleaning) {
             ep_count_text(cleaning->dataset->markers.count).text);
     list_reasons(stream, "; dropped: ", cleaning->selection.marker_fates, ep_marker_reasons,
                  EP_MARKER_FATES);
-    fprintf(stream, "\nScaling  %s\n", scalings[cleaning->settings.scale]);
+    fputc('\n', stream);
+    ep_summarise_cleaning(stream, cleaning);
+    fprintf(stream, "Scaling  %s\n", scalings[cleaning->settings.scale]);
 }
 
 static int64_t groups_with_members(const ep_cleaning *cleaning) {
@@ -71,8 +74,10 @@ void ep_summarise_target(FILE *stream, const ep_cleaning *cleaning) {
 }
 
 static void list_axes(FILE *stream, const ep_fit *fit) {
-    fprintf(stream, "\n PC  eigenvalue%s  variance  between groups   people  above noise\n",
-            fit->weighted ? "  as sampled" : "");
+    bool batches = !isnan(fit->axis[0].batch_share);
+    fprintf(stream,
+            "\n PC  eigenvalue%s  variance  between groups%s   people  p-value  above noise\n",
+            fit->weighted ? "  as sampled" : "", batches ? "  batch" : "");
     for (int64_t a = 0; a < ep_min(fit->axes, MOST_AXES_SHOWN); a++) {
         const ep_axis *axis = &fit->axis[a];
         fprintf(stream, "%3d %#11.5g", (int)a + 1, axis->eigenvalue);
@@ -85,7 +90,10 @@ static void list_axes(FILE *stream, const ep_fit *fit) {
             fprintf(stream, " %15s", "-");
         else
             fprintf(stream, " %14.0f%%", 100 * axis->between_share);
-        fprintf(stream, " %8.0f  %s\n", axis->effective_samples, axis->above_noise ? "yes" : "no");
+        if (batches)
+            fprintf(stream, " %5.0f%%", 100 * axis->batch_share);
+        fprintf(stream, " %8.0f %8.1g  %s\n", axis->effective_samples, axis->p_value,
+                axis->above_noise ? "yes" : "no");
     }
     if (fit->axes > MOST_AXES_SHOWN)
         fprintf(stream, "and %d more\n", (int)fit->axes - MOST_AXES_SHOWN);
@@ -143,6 +151,8 @@ void ep_record_cohort(json_t *record, const ep_cleaning *cleaning) {
         (json_int_t)cleaning->selection.marker_count, "markers_dropped",
         record_reasons(cleaning->selection.marker_fates, ep_marker_reasons, EP_MARKER_FATES),
         "groups", (json_int_t)groups_with_members(cleaning));
+    json_object_set_new(record, "cleaning", ep_record_cleaning(cleaning));
+    json_object_set_new(record, "thresholds", ep_record_thresholds());
     json_object_update_new(
         record, json_pack("{ss so so s{si si sI} ss sb}", "format", cleaning->dataset->format,
                           "counts", counts, "groups", record_groups(cleaning), "grid", "rows",

@@ -2,7 +2,7 @@
 #ifndef EVENPCA_REPORT_FIT_TABLES_H
 #define EVENPCA_REPORT_FIT_TABLES_H
 
-#include "evenpca/pca.h"
+#include "evenpca/map.h"
 #include "report/table.h"
 
 ep_table ep_variance_table(const ep_axis *axis, int64_t count);
@@ -17,7 +17,9 @@ EP_CHECKED int ep_write_scores(ep_output *output, const char *suffix, const ep_w
                                ep_error *err);
 EP_CHECKED int ep_write_loadings(ep_output *output, const char *suffix, const ep_whole_fit *whole,
                                  ep_error *err);
-/* Rank 0. PREFIX.eigenvec and PREFIX.eigenval, in PLINK 2's layout and scale. */
-EP_CHECKED int ep_write_plink(ep_output *output, const ep_whole_fit *whole, ep_error *err);
+/* Rank 0. PREFIX.covar, and PREFIX.eigenvec and .eigenval in PLINK 2's layout and scale. If the PCA
+ * is `plain` and nobody is placed, those are PLINK's own. */
+EP_CHECKED int ep_write_plink(ep_output *output, const ep_whole_fit *whole, const ep_map *map,
+                              bool plain, ep_error *err);
 
 #endif

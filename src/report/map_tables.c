@@ -25,6 +25,48 @@ int ep_write_map(ep_output *output, const char *suffix, const ep_map *map, ep_er
     return ep_table_write(output, suffix, &table, err);
 }
 
+/* Positions are nearly the scores times one factor, so their product gives their length. */
+double ep_axis_length(double score_squares, double score_by_position, double radius) {
+    return (score_by_position > 0 ? score_by_position : score_squares / radius) /
+           sqrt(score_squares);
+}
+
+static ep_table covariates_of(const ep_map *map, const char *first, const int64_t *entry,
+                              ep_dense values) {
+    return (ep_table){values.rows,
+                      {{EP_FIELD(first, TEXT, map->entry, fid), .index = entry},
+                       {EP_FIELD("IID", TEXT, map->entry, iid), .index = entry},
+                       ep_column_series("PC", values)}};
+}
+
+int ep_write_eigenvec(ep_output *output, const ep_map *map, const int64_t *entry, ep_dense vectors,
+                      ep_error *err) {
+    ep_table table = covariates_of(map, "#FID", entry, vectors);
+    return ep_table_write_plain(output, ".eigenvec", &table, err);
+}
+
+int ep_write_covariates(ep_output *output, const ep_map *map, const double *length, ep_error *err) {
+    EP_SCOPED ep_pool scratch = {0};
+    int64_t *entry = ep_alloc(&scratch, map->count, sizeof *entry);
+    ep_dense values = ep_dense_new(&scratch, map->count, map->axes);
+    if (ep_pool_check(&scratch, err))
+        return 1;
+    values.rows = 0;
+    for (int64_t i = 0; i < map->count; i++)
+        if (map->entry[i].role != EP_ROLE_UNPLACED) {
+            memcpy(ep_dense_row(values, values.rows), ep_dense_row(map->position, i),
+                   map->axes * sizeof(double));
+            entry[values.rows++] = i;
+        }
+    ep_table table = covariates_of(map, "FID", entry, values);
+    if (ep_table_write_plain(output, ".covar", &table, err))
+        return 1;
+    for (int64_t i = 0; length && i < values.rows; i++)
+        for (int64_t a = 0; a < values.columns; a++)
+            ep_dense_row(values, i)[a] /= length[a];
+    return length && ep_write_eigenvec(output, map, entry, values, err);
+}
+
 /* Scripts split these lines at white space, and take # for the start of a remark. */
 static void put_word(FILE *stream, const char *word, int64_t width) {
     fprintf(stream, "%*s", ep_int(ep_max(0, width - (int64_t)strlen(word))), "");

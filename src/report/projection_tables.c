@@ -28,6 +28,17 @@ static int write_variance(ep_output *output, const ep_model *model, ep_error *er
     return ep_table_write(output, ".variance.tsv", &table, err);
 }
 
+static int write_covariates(ep_output *output, const ep_projection *projection, ep_error *err) {
+    EP_SCOPED ep_pool scratch = {0};
+    const ep_model *model = &projection->model;
+    double *length = ep_alloc(&scratch, model->axes, sizeof *length);
+    for (int64_t a = 0; length && a < model->axes; a++)
+        length[a] = ep_axis_length(model->axis[a].score_squares, model->axis[a].score_by_position,
+                                   model->scale.radius);
+    return ep_pool_check(&scratch, err) ||
+           ep_write_covariates(output, &projection->map, length, err);
+}
+
 int ep_write_projection(ep_output *output, const ep_projection *projection, bool evec,
                         ep_error *err) {
     EP_CLEANUP(ep_map_free) ep_map joint = {0};
@@ -37,6 +48,7 @@ int ep_write_projection(ep_output *output, const ep_projection *projection, bool
     copy_entries(members, &joint, 0);
     copy_entries(map, &joint, members->count);
     return ep_write_map(output, ".map.tsv", map, err) ||
+           write_covariates(output, projection, err) ||
            write_variance(output, &projection->model, err) ||
            (members->entry && ep_write_map(output, ".joint.tsv", &joint, err)) ||
            (evec && ep_write_evec(output, &joint, &projection->model, err));

@@ -1,5 +1,6 @@
 #include "report/selection_lists.h"
 
+#include "analysis/clean/kinship.h"
 #include "analysis/dataset/named_markers.h"
 #include "base/sizes.h"
 #include "report/tsv.h"
@@ -45,40 +46,78 @@ int ep_write_pruned(ep_output *output, const ep_cleaning *cleaning, ep_error *er
     return ep_names_index(&labels, err) || note_namesakes(cleaning, &labels, err);
 }
 
-static int write_regions(ep_output *output, const ep_cleaning *cleaning,
-                         const ep_diagnosis *diagnosis, ep_error *err) {
-    ep_tsv tsv = {0};
-    for (int64_t i = 0; i < diagnosis->count; i++) {
-        const ep_finding *finding = diagnosis->finding + i;
-        if (finding->kind != EP_FOUND_REGION)
-            continue;
-        if (!tsv.stream && ep_tsv_open_plain(&tsv, output, EP_FLAGGED_REGIONS, "", err))
-            return 1;
-        ep_tsv_text(&tsv, cleaning->dataset->markers.chromosomes.at[finding->chromosome]);
-        ep_tsv_integer(&tsv, finding->first);
-        ep_tsv_integer(&tsv, finding->last);
+int ep_write_kinship(ep_output *output, const ep_cleaning *cleaning, ep_error *err) {
+    const ep_samples *samples = &cleaning->dataset->samples;
+    ep_tsv tsv;
+    if (!ep_step_is_asked(&cleaning->settings, cleaning->settings.kinship))
+        return 0;
+    if (ep_tsv_open(&tsv, output, EP_KINSHIP_TABLE, "FID1 IID1 FID2 IID2 kinship degree", err))
+        return 1;
+    ep_tsv_end_row(&tsv);
+    for (int64_t p = 0; cleaning->kinship && p < cleaning->kinship->count; p++) {
+        const ep_related_pair *pair = cleaning->kinship->pairs + p;
+        for (int side = 0; side < 2; side++) {
+            ep_tsv_text(&tsv, samples->fid.at[side ? pair->b : pair->a]);
+            ep_tsv_text(&tsv, samples->iid.at[side ? pair->b : pair->a]);
+        }
+        ep_tsv_number(&tsv, pair->kinship);
+        ep_tsv_integer(&tsv, pair->degree);
         ep_tsv_end_row(&tsv);
     }
     return 0;
 }
 
-static int write_samples(ep_output *output, const ep_cleaning *cleaning,
+static void put_region(ep_tsv *tsv, const ep_dataset *dataset, const ep_region *region) {
+    ep_tsv_text(tsv, dataset->markers.chromosomes.at[region->chromosome]);
+    ep_tsv_integer(tsv, region->first);
+    ep_tsv_integer(tsv, region->last);
+    ep_tsv_end_row(tsv);
+}
+
+static int write_regions(ep_output *output, const ep_cleaning *cleaning,
+                         const ep_diagnosis *diagnosis, ep_error *err) {
+    ep_tsv tsv;
+    if (ep_tsv_open_plain(&tsv, output, EP_FLAGGED_REGIONS, "", err))
+        return 1;
+    for (int64_t i = 0; i < cleaning->region_count; i++)
+        put_region(&tsv, cleaning->dataset, cleaning->region + i);
+    for (int64_t i = 0; i < diagnosis->count; i++)
+        if (diagnosis->finding[i].kind == EP_FOUND_REGION)
+            put_region(&tsv, cleaning->dataset, &diagnosis->finding[i].region);
+    return 0;
+}
+
+/* NULL if the pool fails. */
+static bool *mark_flagged(const ep_diagnosis *diagnosis, int64_t samples, ep_pool *pool) {
+    bool *flagged = ep_alloc(pool, samples, sizeof *flagged);
+    for (int64_t i = 0; flagged && i < diagnosis->count; i++)
+        for (int64_t s = 0; s < diagnosis->finding[i].sample_count; s++)
+            flagged[diagnosis->finding[i].sample[s]] = true;
+    return flagged;
+}
+
+int ep_count_flagged(const ep_diagnosis *diagnosis, int64_t samples, int64_t *count,
+                     ep_error *err) {
+    EP_SCOPED ep_pool scratch = {0};
+    const bool *flagged = mark_flagged(diagnosis, samples, &scratch);
+    *count = 0;
+    for (int64_t i = 0; flagged && i < samples; i++)
+        *count += flagged[i];
+    return ep_pool_check(&scratch, err);
+}
+
+static int write_samples(ep_output *output, const ep_dataset *dataset,
                          const ep_diagnosis *diagnosis, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
-    bool *written = ep_alloc(&scratch, cleaning->dataset->sample_count, sizeof *written);
-    if (ep_pool_check(&scratch, err))
+    const bool *flagged = mark_flagged(diagnosis, dataset->sample_count, &scratch);
+    ep_tsv tsv;
+    if (ep_pool_check(&scratch, err) ||
+        ep_tsv_open_plain(&tsv, output, EP_FLAGGED_SAMPLES, "", err))
         return 1;
-    ep_tsv tsv = {0};
-    for (int64_t i = 0; i < diagnosis->count; i++)
-        for (int64_t s = 0; s < diagnosis->finding[i].sample_count; s++) {
-            int64_t sample = diagnosis->finding[i].sample[s];
-            if (written[sample])
-                continue;
-            if (!tsv.stream && ep_tsv_open_plain(&tsv, output, EP_FLAGGED_SAMPLES, "", err))
-                return 1;
-            written[sample] = true;
-            ep_tsv_text(&tsv, cleaning->dataset->samples.fid.at[sample]);
-            ep_tsv_text(&tsv, cleaning->dataset->samples.iid.at[sample]);
+    for (int64_t i = 0; i < dataset->sample_count; i++)
+        if (flagged[i]) {
+            ep_tsv_text(&tsv, dataset->samples.fid.at[i]);
+            ep_tsv_text(&tsv, dataset->samples.iid.at[i]);
             ep_tsv_end_row(&tsv);
         }
     return 0;
@@ -87,5 +126,5 @@ static int write_samples(ep_output *output, const ep_cleaning *cleaning,
 int ep_write_flagged(ep_output *output, const ep_cleaning *cleaning, const ep_diagnosis *diagnosis,
                      ep_error *err) {
     return write_regions(output, cleaning, diagnosis, err) ||
-           write_samples(output, cleaning, diagnosis, err);
+           write_samples(output, cleaning->dataset, diagnosis, err);
 }

@@ -49,8 +49,8 @@ static void put_strength(FILE *stream, const ep_cleaning *cleaning, double stren
 
 /* In whole degrees, unless those would hide which side of a limit the angle is on. */
 static void put_turn(FILE *stream, const ep_cleaning *cleaning, const ep_stability *axis) {
-    int decimals =
-        fabs(axis->angle - axis->control_angle) < 1 || axis->angle < EP_STABLE_DEGREES + 1;
+    int decimals = fabs(axis->angle - axis->control_angle) < 1 ||
+                   axis->angle < (int)ep_threshold.stable_degrees + 1;
     const char *chance = axis->verdict == EP_VERDICT_ROTATED ? "where chance would give up to"
                          : cleaning->dataset->group_count > 0
                              ? "but other people of the same groups could turn it by"
@@ -90,7 +90,7 @@ void ep_describe_axis(FILE *stream, const ep_cleaning *cleaning, const ep_sensit
         put_contrast(stream, cleaning, axis, EP_VIEW_TARGET);
         fputc('.', stream);
     }
-    if (turned && axis->subspace_angle <= EP_STABLE_DEGREES)
+    if (turned && axis->subspace_angle <= (int)ep_threshold.stable_degrees)
         fprintf(stream, " PC%d to PC%d are nearly equal, and keep the space that they span.",
                 (int)axis->subspace_first + 1, (int)axis->subspace_last + 1);
 }

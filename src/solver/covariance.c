@@ -11,7 +11,7 @@ static const ep_covariance *self_of(const ep_operator *op) {
 }
 
 static int64_t pattern_count(const ep_covariance *self) {
-    return self->terms.pattern ? self->terms.patterns->count : 0;
+    return self->terms.pattern ? self->terms.patterns.rows : 0;
 }
 
 /* Otherwise the roots are a null vector of R K R already. */
@@ -55,7 +55,7 @@ static int through_patterns(const ep_covariance *self, ep_precision precision, e
         return 1;
     for (int64_t i = 0; i < x.rows; i++)
         for (int64_t a = 0; a < width; a++) {
-            const double *weight = self->terms.patterns->weight[self->terms.pattern[i]];
+            const double *weight = ep_dense_row(self->terms.patterns, self->terms.pattern[i]);
             double sum = 0;
             for (int64_t p = 0; p < count; p++)
                 sum += weight[p] * ep_dense_row(scores, i)[p * width + a];
@@ -144,7 +144,7 @@ static int finish_form(const ep_covariance *self, ep_symmetric *matrix, ep_error
     ep_dense all = ep_dense_new(&scratch, matrix->order, TERMS);
     ep_product of_roots = new_product(op, 1, &scratch);
     if (ep_comm_check(&op->grid->all, &scratch, err) ||
-        (terms->pattern &&
+        (terms->factor &&
          multiply(self, EP_DOUBLE, ep_dense_of(terms->root, op->rows, 1), &of_roots, err)))
         return 1;
     for (int64_t i = 0; i < op->rows; i++) {
@@ -164,7 +164,7 @@ static int finish_form(const ep_covariance *self, ep_symmetric *matrix, ep_error
             const double *b = ep_dense_row(all, ep_symmetric_column(matrix, j));
             double *entry = &ep_dense_row(matrix->local, j)[i];
             if (terms->pattern)
-                *entry *= terms->patterns->weight[(int)a[PATTERN]][(int)b[PATTERN]];
+                *entry *= ep_dense_row(terms->patterns, (int)a[PATTERN])[(int)b[PATTERN]];
             *entry += a[ROOT] * (b[ROOT] * mean - b[ALONG]) - a[ALONG] * b[ROOT] -
                       (a == b ? a[DIAGONAL] : 0);
         }
@@ -211,4 +211,16 @@ ep_covariance ep_covariance_with(const ep_covariance *covariance, const double *
     ep_row_terms terms = covariance->terms;
     terms.diagonal = diagonal;
     return ep_covariance_of(covariance->view, covariance->op.size, covariance->op.key, terms);
+}
+
+ep_row_terms ep_pairwise_terms(const ep_pairwise *pairwise, const int64_t *sample, int64_t count,
+                               ep_pool *pool) {
+    double *factor = pairwise->factor ? ep_alloc(pool, count, sizeof *factor) : NULL;
+    uint8_t *pattern = pairwise->pattern ? ep_alloc(pool, count, sizeof *pattern) : NULL;
+    for (int64_t i = 0; factor && i < count; i++)
+        factor[i] = pairwise->factor[sample[i]];
+    for (int64_t i = 0; pattern && i < count; i++)
+        pattern[i] = pairwise->pattern[sample[i]];
+    ep_dense patterns = ep_dense_of(*pairwise->weight, pairwise->patterns, EP_MOST_PATTERNS);
+    return (ep_row_terms){.factor = factor, .pattern = pattern, .patterns = patterns};
 }

@@ -4,27 +4,22 @@
  *
  * R holds the roots of weights that sum to 1, P projects away from those roots, and E is diagonal.
  * The factors f and the call patterns p make up for the markers that a pair does not share. Without
- * them K is Z Z'. The sum of the rows z_i, each times its weight and factor, must be zero.
+ * them K is Z Z'. Unless there is a diagonal or patterns, the rows z_i must sum to zero, each times
+ * its weight and factor.
  *
  * A product's image is Z' F R x, and its scores are K R x. */
 #ifndef EVENPCA_SOLVER_COVARIANCE_H
 #define EVENPCA_SOLVER_COVARIANCE_H
 
+#include "evenpca/scaling.h"
 #include "matrix/view.h"
 #include "solver/operator.h"
-
-enum { EP_MOST_PATTERNS = 8 };
-
-typedef struct {
-    int count;                                         /* 0 or 1 if all samples share one */
-    double weight[EP_MOST_PATTERNS][EP_MOST_PATTERNS]; /* W */
-} ep_pattern_weights;
 
 /* All borrowed. Arrays are on the sample side, and all but the roots may be NULL. */
 typedef struct {
     const double *root, *diagonal, *factor;
     const uint8_t *pattern;
-    const ep_pattern_weights *patterns;
+    ep_dense patterns; /* W, if there are patterns */
 } ep_row_terms;
 
 typedef struct {
@@ -38,9 +33,19 @@ ep_covariance ep_covariance_of(ep_view view, int64_t size, const int64_t *key, e
 /* The same with another diagonal, which may be NULL. */
 ep_covariance ep_covariance_with(const ep_covariance *covariance, const double *diagonal);
 
-/* W for a pair of rows' patterns. */
-static inline double ep_pattern_weight(const ep_row_terms *terms, int64_t a, int64_t b) {
-    return terms->pattern ? terms->patterns->weight[terms->pattern[a]][terms->pattern[b]] : 1;
+/* The factors and patterns of these samples, in the pool, which the caller checks. */
+ep_row_terms ep_pairwise_terms(const ep_pairwise *pairwise, const int64_t *sample, int64_t count,
+                               ep_pool *pool);
+
+/* What K multiplies the product of two rows by. */
+static inline double ep_pair_stretch(const ep_row_terms *terms, int64_t i, int64_t j) {
+    double weight =
+        terms->pattern ? ep_dense_row(terms->patterns, terms->pattern[i])[terms->pattern[j]] : 1;
+    return terms->factor ? terms->factor[i] * terms->factor[j] * weight : weight;
+}
+
+static inline double ep_row_stretch(const ep_row_terms *terms, int64_t i) {
+    return ep_pair_stretch(terms, i, i);
 }
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "base/sizes.h"
 #include "matrix/row_subset.h"
-#include "solver/covariance.h"
 #include "solver/symmetric.h"
 
 #include <string.h>
@@ -161,8 +160,8 @@ void ep_gram_free(ep_gram *gram) {
     ep_pool_free(&gram->pool);
 }
 
-int ep_gram_covariance(const ep_gram *gram, const int64_t *samples, ep_dense covariance,
-                       ep_error *err) {
+int ep_gram_covariance(const ep_gram *gram, const int64_t *samples, const ep_row_terms *terms,
+                       ep_dense covariance, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
     int64_t n = covariance.rows;
     int64_t *index = ep_alloc(&scratch, n, sizeof *index);
@@ -175,7 +174,8 @@ int ep_gram_covariance(const ep_gram *gram, const int64_t *samples, ep_dense cov
     for (int64_t i = 0; i < n; i++)
         for (int64_t j = 0; j <= i; j++)
             ep_dense_row(covariance, i)[j] = ep_dense_row(covariance, j)[i] =
-                *entry(gram, index[i], index[j]) / (double)n;
+                *entry(gram, index[i], index[j]) * ep_pair_stretch(terms, i, j) / (double)n -
+                (i == j && terms->diagonal ? terms->diagonal[i] : 0);
     for (int64_t i = 0; i < n; i++) {
         for (int64_t j = 0; j < n; j++)
             mean[i] += ep_dense_row(covariance, i)[j];

@@ -3,7 +3,7 @@
 #ifndef EVENPCA_SOLVER_GRAM_H
 #define EVENPCA_SOLVER_GRAM_H
 
-#include "matrix/view.h"
+#include "solver/covariance.h"
 
 typedef struct {
     bool pblas;
@@ -26,8 +26,9 @@ EP_CHECKED int ep_gram_build(ep_gram *gram, const ep_view *view, const bool *cho
                              ep_gram_method method, ep_error *err);
 void ep_gram_free(ep_gram *gram);
 
-/* Sets the sample-side covariance of these ascending samples, equally weighted. */
-EP_CHECKED int ep_gram_covariance(const ep_gram *gram, const int64_t *samples, ep_dense covariance,
-                                  ep_error *err);
+/* Sets the sample-side covariance of these ascending samples, equally weighted, with these terms.
+ */
+EP_CHECKED int ep_gram_covariance(const ep_gram *gram, const int64_t *samples,
+                                  const ep_row_terms *terms, ep_dense covariance, ep_error *err);
 
 #endif

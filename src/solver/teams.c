@@ -47,11 +47,30 @@ static int solve(ep_teams *teams, const ep_operator *op, ep_error *err) {
     return 0;
 }
 
+/* For subsets that are equally weighted. The caller checks the pool. */
+static ep_row_terms terms_of(const ep_team_settings *settings, const int64_t *samples,
+                             ep_pool *pool) {
+    int64_t size = settings->size;
+    ep_row_terms terms = settings->pairwise
+                             ? ep_pairwise_terms(settings->pairwise, samples, size, pool)
+                             : (ep_row_terms){0};
+    double *root = ep_alloc(pool, size, sizeof *root);
+    double *diagonal = settings->pairwise ? ep_alloc(pool, size, sizeof *diagonal) : NULL;
+    for (int64_t i = 0; root && i < size; i++)
+        root[i] = 1 / sqrt((double)size);
+    for (int64_t i = 0; diagonal && i < size; i++)
+        diagonal[i] = settings->excess[samples[i]] / (double)size;
+    terms.root = root;
+    terms.diagonal = diagonal;
+    return terms;
+}
+
 static int solve_shared(ep_teams *teams, const int64_t *samples, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
     ep_dense covariance = ep_dense_new(&scratch, teams->settings.size, teams->settings.size);
-    int failed =
-        ep_pool_check(&scratch, err) || ep_gram_covariance(&teams->gram, samples, covariance, err);
+    ep_row_terms terms = terms_of(&teams->settings, samples, &scratch);
+    int failed = ep_pool_check(&scratch, err) ||
+                 ep_gram_covariance(&teams->gram, samples, &terms, covariance, err);
     if (ep_comm_agree(&teams->grid.all, failed, err))
         return 1;
     ep_stored stored = ep_stored_of(&teams->grid, covariance);
@@ -78,16 +97,15 @@ static int solve_copy(ep_teams *teams, const int64_t *samples, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
     ep_matrix *matrix = &teams->subset.matrix;
     ep_view copy = ep_view_all(matrix, teams->subset.values);
-    ep_values *centred = ep_view_new_values(matrix, &scratch);
-    double *root = ep_alloc(&scratch, matrix->rows, sizeof *root);
+    ep_row_terms terms = terms_of(&teams->settings, samples, &scratch);
+    /* With a diagonal, the covariance centres its products itself. */
+    ep_values *centred = terms.diagonal ? NULL : ep_view_new_values(matrix, &scratch);
     if (ep_comm_check(&teams->grid.all, &scratch, err) ||
-        ep_view_list_missing(&copy, &scratch, err) || centre_values(&copy, centred, err))
+        ep_view_list_missing(&copy, &scratch, err) ||
+        (centred && centre_values(&copy, centred, err)))
         return 1;
-    for (int64_t i = 0; i < matrix->rows; i++)
-        root[i] = 1 / sqrt((double)matrix->rows);
-    copy.values = centred;
-    ep_covariance covariance =
-        ep_covariance_of(copy, matrix->rows, samples, (ep_row_terms){.root = root});
+    copy.values = centred ? centred : copy.values;
+    ep_covariance covariance = ep_covariance_of(copy, matrix->rows, samples, terms);
     return solve(teams, &covariance.op, err);
 }
 

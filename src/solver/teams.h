@@ -3,6 +3,7 @@
 #ifndef EVENPCA_SOLVER_TEAMS_H
 #define EVENPCA_SOLVER_TEAMS_H
 
+#include "evenpca/scaling.h"
 #include "evenpca/solver.h"
 #include "matrix/row_subset.h"
 #include "solver/gram.h"
@@ -16,6 +17,10 @@ typedef struct {
     const bool *shared;
     ep_gram_method method;
     int64_t copy_budget;
+    /* NULL if a missing call is the mean. Otherwise each sample has an excess to take off its
+     * diagonal. */
+    const ep_pairwise *pairwise;
+    const double *excess;
 } ep_team_settings;
 
 typedef struct {

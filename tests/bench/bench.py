@@ -10,6 +10,7 @@ from typing import Iterable, Sequence
 import numpy as np
 
 import pruning
+from dosages import write_bgen
 from measure import Run, median, read_axes, residuals, timed, timed_evenpca
 
 BUILD = Path(sys.argv[1])
@@ -53,14 +54,13 @@ def plink2(workload: str, k: int, method: str) -> tuple[Run, Path]:
     return run, Path(f"{out}.eigenvec")
 
 
-def pcaone(workload: str, k: int) -> tuple[Run, Path, str]:
+def pcaone(source: Sequence[object], k: int) -> tuple[Run, Path, str]:
     """Its fastest mode. Each is stopped once it is slower than the best so far."""
     tried: list[tuple[Run, Path, str]] = []
     for number, mode in enumerate(PCAONE_MODES):
         out = FOLDER / f"pcaone-{number}"
         limit = min(run.seconds for run, _, _ in tried) if tried else None
-        run = timed(["PCAone", "-b", fileset(workload), "-k", k, "-n", 2, *mode.split(), "-o", out],
-                    limit)
+        run = timed(["PCAone", *source, "-k", k, "-n", 2, *mode.split(), "-o", out], limit)
         tried.append((run, Path(f"{out}.eigvecs2"), mode))
     return min(tried, key=lambda each: each[0].seconds)
 
@@ -82,7 +82,7 @@ def contest(workload: str, k: int, method: str, over_pcaone: int,
     before = [timed_evenpca(ours, OUT) for _ in range(REPEATS)]
     rivals = []
     if shutil.which("PCAone"):
-        run, axes, mode = pcaone(workload, k)
+        run, axes, mode = pcaone(["-b", fileset(workload)], k)
         rivals.append((f"PCAone {mode}", run, axes, over_pcaone))
     if shutil.which("plink2"):
         rivals.append((f"plink2 --pca {method}", *plink2(workload, k, method), over_plink2))
@@ -170,6 +170,23 @@ def loading() -> None:
               "plink2 | Kept | Kept by plink2", pruning.rows(PROGRAM, FOLDER))
 
 
+def dosage_rows() -> Iterable[list[str]]:
+    bgen = write_bgen(fileset("panel"))
+    (mine,) = in_turns([PROGRAM, "pca", bgen, "--clean", "none"])
+    allowed = 1.3 * mine.record["counts"]["samples"] * mine.record["counts"]["markers"] + 200e6
+    yield ["evenpca", f"{mine.seconds:.2f}", "memory over 1.3 bytes a call + 200 MB",
+           *judged(mine.peak_bytes / allowed, most=1)]
+    if shutil.which("PCAone"):
+        run, _, mode = pcaone(["-g", bgen], 10)
+        yield [f"PCAone {mode}", f"{run.seconds:.2f}", "speed-up",
+               *judged(run.seconds / mine.seconds, 15)]
+
+
+def dosages() -> None:
+    table("The panel as fractional dosages in BGEN", "Program | Seconds | Measure | Ratio | Target",
+          dosage_rows())
+
+
 def kernels() -> None:
     printed = subprocess.check_output([BUILD / "tests/bench/kernel_rate"], text=True)
     table("Kernels on one core, in G 8-bit multiply-adds a second", "Kernel | Rate | Peak | Share",
@@ -179,7 +196,8 @@ def kernels() -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (peers, variants, analyses, loading, kernels)}
+    parts = {part.__name__: part
+             for part in (peers, variants, analyses, loading, dosages, kernels)}
     if not set(sys.argv[2:]) <= set(parts):
         raise SystemExit(f"The parts are: {' '.join(parts)}")
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])

@@ -2,16 +2,22 @@
 #ifndef EVENPCA_ANALYSIS_CLEAN_FILTERS_H
 #define EVENPCA_ANALYSIS_CLEAN_FILTERS_H
 
+#include "analysis/fit/baseline.h"
 #include "evenpca/cleaning.h"
 
-/* Sets each sample's share of missing calls over the matrix's markers. */
-EP_CHECKED int ep_count_missing(const ep_dataset *dataset, double *missing, ep_error *err);
-/* Does the same, and then sets aside the samples beyond --mind, and the sparse and pseudo-haploid.
- */
-EP_CHECKED int ep_filter_samples(ep_selection *selection, ep_limit mind, double *missing,
-                                 ep_error *err);
-/* Drops the scaling's markers that fail --geno or --maf, or do not vary. */
-void ep_filter_markers(ep_selection *selection, const ep_scaling *scaling,
-                       const ep_cleaning_settings *settings);
+/* Sets each sample's share of missing calls over the dataset's matrix. Then sets aside the samples
+ * beyond --mind and, if cleaning is automatic, the sparse and the pseudo-haploid. */
+EP_CHECKED int ep_filter_samples(ep_selection *selection, const ep_cleaning_settings *settings,
+                                 double *missing, ep_error *err);
+/* Sets aside the members that lie more than so many standard deviations out on a leading axis. */
+void ep_filter_outliers(ep_selection *selection, const ep_baseline *baseline, double deviations);
+
+/* Drops the scaling's markers that fail these limits, or do not vary. */
+void ep_filter_markers(ep_selection *selection, const ep_scaling *scaling, ep_limit geno,
+                       ep_limit maf, ep_limit mac);
+/* Drops the markers whose genotypes fit Hardy-Weinberg proportions with a p-value below the limit,
+ * given each member's own allele frequency on the axes above noise. */
+EP_CHECKED int ep_filter_hwe(ep_selection *selection, const ep_baseline *baseline, double limit,
+                             ep_error *err);
 
 #endif

@@ -20,7 +20,7 @@ typedef struct {
 } ep_related_pair;
 
 /* The same on every rank. */
-typedef struct {
+typedef struct ep_kinship {
     ep_related_pair *pairs; /* by a, and then by b */
     int64_t count;
     int64_t candidates, markers; /* that were compared */

@@ -1,9 +1,8 @@
 #include "analysis/clean/prune.h"
 
 #include "analysis/clean/ld_window.h"
-#include "analysis/dataset/genome.h"
+#include "analysis/clean/windows.h"
 #include "base/compare.h"
-#include "base/resident.h"
 #include "base/sizes.h"
 
 #include <stdlib.h>
@@ -15,39 +14,12 @@ static const int64_t MOST_MEMBERS = INT32_MAX / 4;
 
 typedef struct {
     const ep_panel *panel;
-    const ep_pruning *settings;
-    const ep_locus *loci; /* rank 0's */
-    int64_t reach;        /* likewise */
-    int64_t next;         /* the column that a sorted input would ask for */
+    const int64_t *marker, *reach; /* rank 0's: see windows.h */
+    int64_t next;                  /* the column that a sorted input would ask for */
     /* For the markers of one fetch. */
     int64_t *column;
     ep_candidate *candidates;
 } tour;
-
-static int check_placed(const ep_panel *panel, const ep_locus *loci, int64_t total, ep_error *err) {
-    int64_t unplaced = 0;
-    for (int64_t step = 0; step < total; step++)
-        unplaced += loci[step].position == 0;
-    if (unplaced == total)
-        return ep_fail(err,
-                       "%s: no marker has a chromosome and position, so --prune-window cannot be "
-                       "in kb. Give it as a number of markers",
-                       panel->dataset->settings.input.paths[0]);
-    if (unplaced > 0)
-        ep_log_note(panel->grid->log,
-                    "%s markers have no position, so no window in kb holds them, and they were "
-                    "not pruned.",
-                    ep_count_text(unplaced).text);
-    return 0;
-}
-
-static bool in_window(const ep_pruning *asked, const ep_locus *earlier, const ep_locus *later) {
-    if (earlier->chromosome != later->chromosome)
-        return false;
-    return asked->window_in_bases
-               ? earlier->position > 0 && later->position - earlier->position <= asked->window
-               : later - earlier < asked->window;
-}
 
 /* -1 if other ranks hold the marker. */
 static int64_t column_of(tour *self, int64_t marker) {
@@ -66,13 +38,9 @@ static int64_t column_of(tour *self, int64_t marker) {
 static void announce(tour *self, const ep_genotype_counts *counts, int64_t first, int64_t count) {
     const ep_panel *panel = self->panel;
     memset(self->candidates, 0, count * sizeof *self->candidates);
-    for (int64_t k = 0; self->loci && k < count; k++) {
-        const ep_locus *locus = self->loci + first + k;
-        while (self->reach < first + k &&
-               !in_window(self->settings, self->loci + self->reach, locus))
-            self->reach++;
-        self->candidates[k] = (ep_candidate){.step = first + k, .reach = self->reach};
-        self->column[k] = panel->used_marker[locus->index];
+    for (int64_t k = 0; ep_grid_is_root(panel->grid) && k < count; k++) {
+        self->candidates[k] = (ep_candidate){.step = first + k, .reach = self->reach[first + k]};
+        self->column[k] = self->marker[first + k];
     }
     ep_comm_bcast(&panel->grid->all, self->column, count * (int64_t)sizeof *self->column);
     for (int64_t k = 0; k < count; k++) {
@@ -99,38 +67,31 @@ static int admit_fetched(const tour *self, ep_ld_window *window, int64_t count, 
     return 0;
 }
 
-/* Collective. Memory that was freed may still count as resident, so some is always granted. */
-static int64_t spare_memory(const ep_panel *panel) {
-    int64_t held = ep_resident_bytes();
-    ep_comm_reduce(&panel->grid->all, &held, 1, MPI_INT64_T, MPI_MAX);
-    return ep_max(panel->dataset->resources.memory - held, panel->dataset->resources.memory / 8);
-}
-
 int ep_prune(ep_selection *selection, const ep_panel *panel, const ep_pruning *settings,
              ep_error *err) {
-    int64_t total = panel->marker_count;
-    ep_stage stage = ep_log_stage(panel->grid->log, EP_STAGE_PRUNE);
+    int64_t total = selection->marker_count;
     EP_SCOPED ep_pool scratch = {0};
     EP_CLEANUP(ep_plane_fetch_free) ep_plane_fetch fetch = {0};
     const ep_grid *grid = panel->grid;
     if (panel->member_count > MOST_MEMBERS)
         return ep_fail(err, "--prune takes at most %s members", ep_count_text(MOST_MEMBERS).text);
-    ep_locus *loci = NULL;
-    int failed = ep_grid_is_root(grid) &&
-                 (ep_genome_order(&panel->dataset->markers, panel->dataset->settings.input.species,
-                                  panel->used_marker, total, &scratch, &loci, err) ||
-                  (settings->window_in_bases && check_placed(panel, loci, total, err)));
+    int64_t listed = ep_grid_is_root(grid) ? total : 0;
+    int64_t *marker = ep_alloc(&scratch, listed, sizeof *marker),
+            *reach = ep_alloc(&scratch, listed, sizeof *reach);
+    int failed = ep_pool_check(&scratch, err) ||
+                 (listed > 0 && ep_windows_find(selection, settings, marker, reach, err));
     if (ep_comm_agree(&grid->all, failed, err))
         return 1;
 
     ep_genotype_counts *counts;
-    int64_t spare = spare_memory(panel), buffers = ep_min(MOST_BUFFER_BYTES, spare / 4);
+    int64_t spare = ep_memory_left_on_all(&grid->all),
+            buffers = ep_min(MOST_BUFFER_BYTES, spare / 4);
     if (ep_view_count_genotypes(panel->members, &scratch, &counts, err) ||
         ep_plane_fetch_init(&fetch, panel->members, buffers, err))
         return 1;
     tour self = {.panel = panel,
-                 .settings = settings,
-                 .loci = loci,
+                 .marker = marker,
+                 .reach = reach,
                  .column = ep_alloc(&scratch, fetch.most, sizeof *self.column),
                  .candidates = ep_alloc(&scratch, fetch.most, sizeof *self.candidates)};
     if (ep_comm_check(&grid->all, &scratch, err))
@@ -148,6 +109,5 @@ int ep_prune(ep_selection *selection, const ep_panel *panel, const ep_pruning *s
                         ep_count_text(first + count).text, ep_count_text(total).text);
     }
     ep_selection_merge(selection);
-    ep_log_stage(grid->log, stage);
     return 0;
 }

@@ -1,69 +1,123 @@
 #include "analysis/clean/filters.h"
 #include "analysis/clean/limits.h"
+#include "base/compare.h"
 #include "base/sizes.h"
-#include "matrix/view.h"
+#include "evenpca/thresholds.h"
 
-#include <string.h>
+#include <math.h>
+#include <stdlib.h>
 
-/* Without a heterozygote in this many calls, a sample is not diploid. */
-enum { PSEUDO_HAPLOID_CALLS = 1000 };
+/* As in smartpca. */
+enum { OUTLIER_AXES = 10 };
 
-/* Sets `missing` and, unless `fault` is NULL, the standing that each sample's calls alone
- * would give it. */
-static int judge_calls(const ep_dataset *dataset, double *missing, uint8_t *fault, ep_error *err) {
+/* Per sample of the dataset. */
+typedef struct {
+    ep_selection *selection;
+    ep_call_counts *counts;
+    double markers;
+    bool *haploid;
+    double *work;
+} census;
+
+static double call_rate(const census *self, int64_t i) {
+    return (self->markers - (double)self->counts[i].missing) / self->markers;
+}
+
+/* Collective. */
+static int count_calls(const census *self, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
-    ep_matrix *matrix = dataset->matrix;
+    ep_matrix *matrix = self->selection->dataset->matrix;
     ep_view everyone = ep_view_all(matrix, NULL);
-    ep_call_counts *counts = ep_alloc(&scratch, matrix->rows, sizeof *counts);
-    if (ep_comm_check(&dataset->grid.all, &scratch, err) ||
-        ep_view_count_calls(&everyone, counts, err))
+    ep_call_counts *mine = ep_alloc(&scratch, matrix->rows, sizeof *mine);
+    if (ep_comm_check(&matrix->grid->all, &scratch, err) ||
+        ep_view_count_calls(&everyone, mine, err))
         return 1;
-    memset(missing, 0, dataset->sample_count * sizeof *missing);
     for (int64_t i = 0; i < matrix->rows; i++)
-        missing[matrix->sample[i]] = (double)counts[i].missing / (double)matrix->markers;
-    ep_comm_sum(&dataset->grid.column, missing, dataset->sample_count);
-    if (!fault)
-        return 0;
-    for (int64_t i = 0; i < matrix->rows; i++) {
-        int64_t called = matrix->markers - counts[i].missing;
-        if (counts[i].missing > called)
-            fault[matrix->sample[i]] = EP_SPARSE;
-        else if (counts[i].heterozygous == 0 && called >= PSEUDO_HAPLOID_CALLS)
-            fault[matrix->sample[i]] = EP_PSEUDO_HAPLOID;
-    }
-    ep_comm_reduce(&dataset->grid.column, fault, dataset->sample_count, MPI_UINT8_T, MPI_MAX);
+        self->counts[matrix->sample[i]] = mine[i];
+    ep_comm_reduce(&matrix->grid->column, self->counts, 2 * matrix->samples, MPI_INT64_T, MPI_SUM);
     return 0;
 }
 
-int ep_count_missing(const ep_dataset *dataset, double *missing, ep_error *err) {
-    return judge_calls(dataset, missing, NULL, err);
+/* The median call rate of the members that are, or are not, haploid. Sets *count to their number.
+ */
+static double usual_rate(const census *self, bool haploid, int64_t *count) {
+    *count = 0;
+    for (int64_t i = 0; i < self->selection->dataset->sample_count; i++)
+        if (self->selection->standing[i] == EP_MEMBER && self->haploid[i] == haploid)
+            self->work[(*count)++] = call_rate(self, i);
+    qsort(self->work, *count, sizeof *self->work, ep_compare_doubles);
+    return *count > 0 ? self->work[*count / 2] : 0;
 }
 
-int ep_filter_samples(ep_selection *selection, ep_limit mind, double *missing, ep_error *err) {
-    const ep_dataset *dataset = selection->dataset;
+static void mark_haploids(const census *self) {
+    int64_t samples = self->selection->dataset->sample_count;
+    double heterozygous = 0, called = 0;
+    for (int64_t i = 0; i < samples; i++)
+        if (self->selection->standing[i] == EP_MEMBER && self->counts[i].heterozygous > 0) {
+            heterozygous += (double)self->counts[i].heterozygous;
+            called += call_rate(self, i);
+        }
+    for (int64_t i = 0; called > 0 && i < samples; i++)
+        self->haploid[i] =
+            self->counts[i].heterozygous == 0 &&
+            call_rate(self, i) * heterozygous / called >= ep_threshold.expected_heterozygotes;
+}
+
+/* Among diploids, a pseudo-haploid sample has twice the noise, and as a rule the damage of ancient
+ * DNA. Inbred lines have no heterozygotes either, but they have their calls. If most such samples
+ * lack many, the best of them are no lines either. */
+static void set_aside_poor_calls(const census *self) {
+    int64_t diploids, haploids;
+    mark_haploids(self);
+    double usual = usual_rate(self, false, &diploids),
+           least = ep_threshold.pseudo_haploid_call_rate * usual;
+    double of_haploids = usual_rate(self, true, &haploids);
+    bool minority = haploids < diploids;
+    for (int64_t i = 0; i < self->selection->dataset->sample_count; i++) {
+        uint8_t *standing = &self->selection->standing[i];
+        if (*standing != EP_MEMBER)
+            continue;
+        if (minority && self->haploid[i] && fmin(of_haploids, call_rate(self, i)) < least)
+            *standing = EP_PSEUDO_HAPLOID;
+        else if (call_rate(self, i) <=
+                 ep_threshold.sparse_call_rate * (minority ? usual : of_haploids))
+            *standing = EP_SPARSE;
+    }
+}
+
+int ep_filter_samples(ep_selection *selection, const ep_cleaning_settings *settings,
+                      double *missing, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
-    uint8_t *fault = ep_alloc(&scratch, dataset->sample_count, sizeof *fault);
-    if (ep_comm_check(&dataset->grid.all, &scratch, err) ||
-        judge_calls(dataset, missing, fault, err))
+    const ep_dataset *dataset = selection->dataset;
+    census self = {.selection = selection,
+                   .counts = ep_alloc(&scratch, dataset->sample_count, sizeof *self.counts),
+                   .markers = (double)dataset->matrix->markers,
+                   .haploid = ep_alloc(&scratch, dataset->sample_count, sizeof *self.haploid),
+                   .work = ep_alloc(&scratch, dataset->sample_count, sizeof *self.work)};
+    if (ep_comm_check(&dataset->grid.all, &scratch, err) || count_calls(&self, err))
         return 1;
-    for (int64_t i = 0; i < dataset->sample_count; i++)
-        if (ep_limit_exceeded(mind, missing[i]))
+    for (int64_t i = 0; i < dataset->sample_count; i++) {
+        missing[i] = (double)self.counts[i].missing / self.markers;
+        if (ep_limit_exceeded(settings->mind, missing[i]))
             selection->standing[i] = EP_FAILED_MIND;
-    ep_selection_count(selection);
-    int64_t poor = 0;
-    for (int64_t i = 0; i < dataset->sample_count; i++)
-        poor += selection->standing[i] == EP_MEMBER && fault[i] != EP_MEMBER;
-    if (2 * poor > selection->member_count) {
-        ep_log_note(
-            dataset->grid.log,
-            "%s of the %s candidates are pseudo-haploid or miss over half of their calls. "
-            "Since that is most of them, neither rule applies, and they build the axes too.",
-            ep_count_text(poor).text, ep_count_text(selection->member_count).text);
-        return 0;
     }
-    for (int64_t i = 0; i < dataset->sample_count; i++)
-        if (selection->standing[i] == EP_MEMBER)
-            selection->standing[i] = fault[i];
+    if (settings->automatic)
+        set_aside_poor_calls(&self);
     ep_selection_count(selection);
     return 0;
+}
+
+/* An eigenvector holds each score times the root of its weight, which evens out the noise of the
+ * sparse. */
+void ep_filter_outliers(ep_selection *selection, const ep_baseline *baseline, double deviations) {
+    const ep_panel *panel = baseline->mixture.panel;
+    ep_dense vectors = baseline->eigen.vectors;
+    for (int64_t i = 0; i < panel->rows; i++)
+        for (int64_t a = 0; a < ep_min(OUTLIER_AXES, vectors.columns); a++)
+            if (fabs(ep_dense_row(vectors, i)[a]) * sqrt((double)panel->member_count - 1) >
+                deviations)
+                selection->standing[panel->sample[i]] = EP_OUTLIER;
+    ep_comm_reduce(&panel->grid->all, selection->standing, panel->dataset->sample_count,
+                   MPI_UINT8_T, MPI_MAX);
+    ep_selection_count(selection);
 }

@@ -39,25 +39,51 @@ static int skip_markers(ep_dataset *dataset, const ep_comm *comm, ep_error *err)
     return ep_comm_agree(comm, ep_source_choose_markers(source, chosen, err), err);
 }
 
+/* Collective. Sets *label to each sample's, or to *count if it has none. */
+static int read_labels(ep_dataset *dataset, const char *path, const char *column, ep_names *names,
+                       int32_t **label, int64_t *count, ep_error *err) {
+    const ep_comm *all = &dataset->grid.all;
+    *label = ep_alloc(&dataset->pool, dataset->sample_count, sizeof **label);
+    int failed = ep_pool_check(&dataset->pool, err) ||
+                 (all->rank == 0 &&
+                  ep_groups_read(path, column, &dataset->samples, names, *label, all->log, err));
+    if (ep_comm_agree(all, failed, err))
+        return 1;
+    *count = names->count;
+    ep_comm_bcast(all, count, sizeof *count);
+    ep_comm_bcast(all, *label, dataset->sample_count * (int64_t)sizeof **label);
+    for (int64_t i = 0; i < dataset->sample_count; i++)
+        if ((*label)[i] < 0)
+            (*label)[i] = ep_int(*count);
+    return 0;
+}
+
+static int number_cells(ep_dataset *dataset, ep_error *err) {
+    EP_CLEANUP(ep_names_free) ep_names cells = {0};
+    dataset->cell = ep_alloc(&dataset->pool, dataset->sample_count, sizeof *dataset->cell);
+    if (ep_pool_check(&dataset->pool, err))
+        return 1;
+    for (int64_t i = 0, number; i < dataset->sample_count; i++) {
+        ep_short_text pair;
+        snprintf(pair.text, sizeof pair.text, "%d %d", dataset->group[i], dataset->batch[i]);
+        if (ep_names_intern(&cells, pair.text, &number, err))
+            return 1;
+        dataset->cell[i] = ep_int(number);
+    }
+    dataset->cell_count = cells.count;
+    return 0;
+}
+
 /* Collective. */
 static int read_groups(ep_dataset *dataset, ep_error *err) {
     const ep_dataset_settings *settings = &dataset->settings;
-    const ep_comm *all = &dataset->grid.all;
-    int32_t *group = dataset->group =
-        ep_alloc(&dataset->pool, dataset->sample_count, sizeof *group);
-    int failed = ep_pool_check(&dataset->pool, err) ||
-                 (all->rank == 0 &&
-                  ep_groups_read(settings->groups, settings->group_column, &dataset->samples,
-                                 &dataset->groups, group, all->log, err));
-    if (ep_comm_agree(all, failed, err))
+    if (read_labels(dataset, settings->groups, settings->group_column, &dataset->groups,
+                    &dataset->group, &dataset->group_count, err))
         return 1;
-    dataset->group_count = dataset->groups.count;
-    ep_comm_bcast(all, &dataset->group_count, sizeof dataset->group_count);
-    ep_comm_bcast(all, group, dataset->sample_count * (int64_t)sizeof *group);
-    for (int64_t i = 0; i < dataset->sample_count; i++)
-        if (group[i] < 0)
-            group[i] = ep_int(dataset->group_count);
-    return 0;
+    return settings->batches &&
+           (read_labels(dataset, settings->batches, NULL, &dataset->batches, &dataset->batch,
+                        &dataset->batch_count, err) ||
+            ep_comm_agree(&dataset->grid.all, number_cells(dataset, err), err));
 }
 
 int ep_dataset_open(ep_dataset *dataset, const ep_dataset_settings *settings,
@@ -119,6 +145,7 @@ void ep_dataset_free(ep_dataset *dataset) {
     ep_samples_free(&dataset->samples);
     ep_markers_free(&dataset->markers);
     ep_names_free(&dataset->groups);
+    ep_names_free(&dataset->batches);
     ep_pool_free(&dataset->pool);
     *dataset = (ep_dataset){0};
 }

@@ -10,8 +10,10 @@ const ep_reason ep_standing_reasons[EP_STANDINGS] = {
     [EP_MEMBER] = {"member", "members"},
     [EP_FAILED_MIND] = {"mind", "missing more calls than --mind allows"},
     [EP_NOT_REFERENCE] = {"not_reference", "outside the reference"},
-    [EP_SPARSE] = {"sparse", "missing over half of their calls"},
+    [EP_SPARSE] = {"sparse", "with almost no calls"},
     [EP_PSEUDO_HAPLOID] = {"pseudo_haploid", "pseudo-haploid"},
+    [EP_RELATIVE] = {"relative", "related to a member"},
+    [EP_OUTLIER] = {"outlier", "beyond --outliers"},
     [EP_SMALL_GROUP] = {"small_group", "in groups below --min-group"},
     [EP_WEIGHTLESS] = {"zero_weight", "with a weight of zero"}};
 
@@ -25,7 +27,11 @@ const ep_reason ep_marker_reasons[EP_MARKER_FATES] = {
     [EP_FAILED_GENO] = {"geno", "missing more calls than --geno allows"},
     [EP_FAILED_MAF] = {"maf", "rarer than --maf"},
     [EP_CONSTANT] = {"constant", "without variation among the members"},
-    [EP_PRUNED] = {"prune", "pruned"}};
+    [EP_FAILED_MAC] = {"mac", "with fewer copies than --mac"},
+    [EP_IN_LOCAL_REGION] = {"region", "in a region that carried an axis"},
+    [EP_PRUNED] = {"prune", "pruned"},
+    [EP_FAILED_HWE] = {"hwe", "failing --hwe"},
+    [EP_OUTLYING] = {"local_axis", "carrying an axis by themselves"}};
 
 void ep_reasons_add(ep_error *message, const char *heading, const int64_t *counts,
                     const ep_reason *reasons, int reason_count) {

@@ -40,6 +40,10 @@ int ep_scaling_make(ep_scaling *scaling, const ep_panel *panel, ep_scale rule, e
         keep_columns(scaling, panel);
     else if (measure(scaling, panel, err))
         return 1;
+    ep_release(&scaling->pool, scaling->pairwise.rate);
+    ep_release(&scaling->pool, scaling->pairwise.factor);
+    ep_release(&scaling->pool, scaling->pairwise.pattern);
+    scaling->pairwise = (ep_pairwise){0};
     scaling->rule = rule;
     scaling->member_count = panel->member_count;
     scaling->columns = panel->columns;

@@ -3,10 +3,8 @@
 #ifndef EVENPCA_ANALYSIS_DIAGNOSIS_AXIS_CHECKS_H
 #define EVENPCA_ANALYSIS_DIAGNOSIS_AXIS_CHECKS_H
 
-#include "analysis/dataset/genome.h"
+#include "analysis/fit/regions.h"
 #include "evenpca/diagnosis.h"
-
-enum { EP_LOADED_AXES = 5 };
 
 /* A fit under examination. The arrays are rank 0's. */
 typedef struct {
@@ -24,9 +22,8 @@ typedef struct {
     double *share; /* of the axis's weighted variance */
 
     /* Per used marker. */
-    ep_dense loadings, missing;
-    ep_locus *loci;
-    float *loads; /* EP_LOADED_AXES rows, kept by ep_check_regions from one axis to the next */
+    ep_dense missing;
+    ep_region_search regions;
 } ep_axis_checks;
 
 /* This fit's finding of a kind, or NULL. */

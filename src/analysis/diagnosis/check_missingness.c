@@ -12,6 +12,8 @@
 static const double LEAST_CORRELATION = 0.5, LEAST_STANDARD_ERRORS = 4.5;
 /* How much more the worse samples must miss: to move along an axis, and to be visibly pulled in. */
 static const double LEAST_CONTRAST = 0.01, LEAST_SHRINKAGE = 0.1;
+/* An axis with this share between the groups is theirs. */
+static const double GROUPS_AXIS = 0.8;
 /* Markers fall in two classes if the split explains this much; of a bell curve it explains 0.64. */
 static const double TWO_CLASSES = 0.8, MOST_MARKERS_LOST = 0.75;
 
@@ -90,7 +92,13 @@ int ep_check_missingness(ep_axis_checks *self, bool *found, ep_error *err) {
     int64_t count = self->panel->member_count;
     if (self->fit->axis[self->axis].eigenvalue <= self->fit->noise_edge)
         return 0;
-    double of_size = correlation(self, true), moved = fmax(fabs(correlation(self, false)), of_size);
+    /* Pairwise comparison has settled what missing calls alone would do. A group with its own
+     * dropout is still a group, but one that the batches within a group pull apart is not. */
+    bool pairwise = self->fit->scaling->pairwise.rate;
+    if (pairwise && self->fit->axis[self->axis].between_share > GROUPS_AXIS)
+        return 0;
+    double of_size = pairwise ? 0 : correlation(self, true),
+           moved = fmax(fabs(correlation(self, false)), of_size);
     double least = fmax(LEAST_CORRELATION, LEAST_STANDARD_ERRORS / sqrt((double)count));
     if (moved < least && -of_size < least)
         return 0;

@@ -147,11 +147,32 @@ int ep_settle_relatives(ep_axis_checks *self, ep_error *err) {
     }
 }
 
+/* Those who are most of their group are that population, however small it is. Without a label, a
+ * few who make an axis above noise may be one too. */
+static void spare_populations(const ep_axis_checks *self, contributors *list) {
+    const ep_dataset *dataset = self->panel->dataset;
+    contributors all = *list;
+    list->count = 0;
+    for (int64_t i = 0; i < all.count; i++) {
+        int32_t group = dataset->group[all.sample[i]];
+        int64_t alike = 0;
+        for (int64_t j = 0; j < all.count; j++)
+            alike += dataset->group[all.sample[j]] == group;
+        bool population = group < dataset->group_count
+                              ? alike > 1 && 2 * alike > self->panel->selection.group_members[group]
+                              : self->fit->axis[self->axis].above_noise;
+        list->member[list->count] = all.member[i];
+        list->sample[list->count] = all.sample[i];
+        list->count += !population;
+    }
+}
+
 int ep_check_outliers(ep_axis_checks *self, bool *found, ep_error *err) {
     const ep_axis *axis = &self->fit->axis[self->axis];
     if (axis->effective_samples >= HANDFUL || axis->eigenvalue <= self->fit->noise_edge)
         return 0;
     contributors list = find_contributors(self, LEAST_OUTLIER_SHARE);
+    spare_populations(self, &list);
     *found = list.count > 0 && list.count * MEMBERS_PER_OUTLIER <= self->panel->member_count;
     if (!*found)
         return 0;

@@ -7,8 +7,7 @@ ep_demand ep_diagnosis_demand(const ep_job *job, double room) {
     enum { KINSHIP_BYTES = 4 << 20 };
     double k = (double)ep_job_axes(job), members = (double)job->members, used = (double)job->used;
     double gathered = (k + 1) * ((job->grid_rows > 1) * members + (job->grid_columns > 1) * used);
-    double checks = 5 * members + (double)job->samples + (EP_LOADED_AXES + 1) * used +
-                    (double)job->used_columns;
+    double checks = 5 * members + (double)job->samples + 4 * used + (double)job->used_columns;
     return (ep_demand){.passing = ep_words(gathered + checks) + KINSHIP_BYTES +
                                   ep_genome_order_bytes(job->used, job->contigs)};
 }

@@ -48,19 +48,18 @@ int ep_axis_flag_sample(ep_axis_checks *self, ep_finding *finding, int64_t sampl
 }
 
 /* Rank 0. */
-static int start_checks(ep_axis_checks *self, ep_pool *pool, ep_error *err) {
+static int start_checks(ep_axis_checks *self, ep_dense loadings, ep_pool *pool, ep_error *err) {
     const ep_panel *panel = self->panel;
     self->sample = ep_alloc(pool, panel->member_count, sizeof *self->sample);
     self->score = ep_alloc(pool, panel->member_count, sizeof *self->score);
     self->share = ep_alloc(pool, panel->member_count, sizeof *self->share);
-    self->loads = ep_alloc(pool, EP_LOADED_AXES * panel->marker_count, sizeof *self->loads);
     if (ep_pool_check(pool, err))
         return 1;
     for (int64_t i = 0, member = 0; i < panel->dataset->sample_count; i++)
         if (panel->selection.standing[i] == EP_MEMBER)
             self->sample[member++] = i;
-    return ep_genome_order(&panel->dataset->markers, panel->dataset->settings.input.species,
-                           panel->used_marker, panel->marker_count, pool, &self->loci, err);
+    return ep_region_search_start(&self->regions, panel->dataset, panel->used_marker, loadings,
+                                  pool, err);
 }
 
 /* Rank 0. A member's part in the mix is its weight times such a score. */
@@ -100,16 +99,16 @@ int ep_diagnose(ep_diagnosis *diagnosis, const ep_cleaning *cleaning, const ep_f
                            .fit = fit,
                            .name = name,
                            .first = diagnosis->count};
-    ep_dense mix, weight, missing = ep_dense_new(&scratch, panel->columns, 1);
+    ep_dense mix, weight, loadings, missing = ep_dense_new(&scratch, panel->columns, 1);
     for (int64_t j = 0; missing.at && j < panel->columns; j++)
         missing.at[j] = ep_marker_missing(fit->scaling, j);
     if (ep_comm_check(&grid->all, &scratch, err) ||
         ep_panel_gather_members(panel, fit->mix, &scratch, &mix, err) ||
         ep_panel_gather_members(panel, ep_dense_of(fit->weight, panel->rows, 1), &scratch, &weight,
                                 err) ||
-        ep_panel_gather_markers(panel, fit->loadings, &scratch, &self.loadings, err) ||
+        ep_panel_gather_markers(panel, fit->loadings, &scratch, &loadings, err) ||
         ep_panel_gather_markers(panel, missing, &scratch, &self.missing, err) ||
-        ep_comm_agree(&grid->all, root && start_checks(&self, &scratch, err), err))
+        ep_comm_agree(&grid->all, root && start_checks(&self, loadings, &scratch, err), err))
         return 1;
     for (; self.axis < fit->axes; self.axis++) {
         if (root)

@@ -25,21 +25,51 @@ int64_t ep_baseline_probes(int64_t members) {
     return members < 1000 ? 24 : 6;
 }
 
-/* Each member's squared length beyond the first axes, made up for the share of its own direction
- * that they and the centring took. That is a mean of n times the later eigenvalues, which bounds it
- * when the share is nearly all. */
-static void length_beyond(const ep_baseline *baseline, int64_t axes, double *squared) {
+/* Each member's squared length beyond the first axes, or only beyond those that `test` puts above
+ * noise. It is made up for the share of the member's own direction that they and the centring took.
+ * That is a mean of the later eigenvalues over its weight, which bounds it when the share is nearly
+ * all. */
+static void length_beyond(const ep_baseline *baseline, int64_t axes, const ep_axis_test *test,
+                          double *squared) {
     const ep_eigen *eigen = &baseline->eigen;
-    double n = (double)baseline->mixture.covariance.op.size;
-    double most = n * eigen->values[ep_max(0, axes - 1)];
+    int64_t taken = 0;
+    while (taken < axes && (!test || test[taken].above_noise))
+        taken++;
+    double most = eigen->values[ep_max(0, taken - 1)];
     for (int64_t i = 0; i < eigen->vectors.rows; i++) {
-        double rest = baseline->mixture.squared[i], left = 1 - 1 / n;
+        double weight = baseline->mixture.weight[i];
+        double rest = weight * baseline->mixture.squared[i], left = 1 - weight;
         for (int64_t axis = 0; axis < axes; axis++) {
-            double share = pow(ep_dense_row(eigen->vectors, i)[axis], 2);
-            rest -= n * share * eigen->values[axis];
-            left -= share;
+            double along =
+                test && !test[axis].above_noise ? 0 : ep_dense_row(eigen->vectors, i)[axis];
+            rest -= along * along * eigen->values[axis];
+            left -= along * along;
         }
-        squared[i] = fmin(fmax(rest, 0) / fmax(left, 1e-12), most);
+        squared[i] = fmin(fmax(rest, 0) / fmax(left, 1e-12), most) / weight;
+    }
+}
+
+static void noise_beyond(const void *context, const ep_axis_test *earlier, int64_t count,
+                         double *variance) {
+    const ep_baseline *baseline = context;
+    length_beyond(baseline, count, earlier, variance);
+    for (int64_t i = 0; i < baseline->eigen.vectors.rows; i++)
+        variance[i] *= baseline->mixture.weight[i];
+}
+
+/* Collective. From few calls, own noise is measured poorly, and a chance excess would make an axis.
+ */
+static void even_out(const ep_baseline *baseline) {
+    const ep_panel *panel = baseline->mixture.panel;
+    const double *rate = baseline->mixture.scaling->pairwise.rate,
+                 *weight = baseline->mixture.weight;
+    double usual = 0;
+    for (int64_t i = 0; i < panel->rows; i++)
+        usual += weight[i] * weight[i] * baseline->own_noise[i];
+    ep_comm_sum(&panel->grid->column, &usual, 1);
+    for (int64_t i = 0; i < panel->rows; i++) {
+        double called = rate ? rate[panel->sample[i]] : 1;
+        baseline->evened[i] = called * baseline->own_noise[i] + (1 - called) * usual / weight[i];
     }
 }
 
@@ -68,6 +98,8 @@ static int count_effective_markers(ep_baseline *baseline, int64_t axes, ep_error
     ep_dense probes = ep_dense_new(&scratch, op->rows, count);
     ep_dense image = ep_dense_new(&scratch, panel->columns, count);
     ep_dense overlap = ep_dense_new(&scratch, axes, count);
+    const ep_row_terms *terms = &baseline->mixture.covariance.terms;
+    double *factor = ep_alloc(&scratch, op->rows, sizeof *factor);
     double *sign = ep_alloc(&scratch, panel->columns, sizeof *sign);
     if (ep_comm_check(&op->grid->all, &scratch, err))
         return 1;
@@ -76,41 +108,46 @@ static int count_effective_markers(ep_baseline *baseline, int64_t axes, ep_error
         sign[j] = panel->used[j] * parts / panel->marker_count % 2 ? -1 : 1;
     ep_operator_randomise(op, -count, probes);
     remove_axes(op, leading, overlap, probes);
+    for (int64_t i = 0; i < op->rows; i++)
+        factor[i] = terms->root[i] * (terms->factor ? terms->factor[i] : 1);
+    ep_dense_scale_rows(factor, probes, probes);
     if (ep_view_to_markers(&baseline->mixture.covariance.view, PROBE_PRECISION, probes, image, err))
         return 1;
     ep_dense_scale_rows(sign, image, image);
     if (ep_view_to_samples(&baseline->mixture.covariance.view, PROBE_PRECISION, image, probes, err))
         return 1;
+    ep_dense_scale_rows(factor, probes, probes);
     remove_axes(op, leading, overlap, probes);
 
     double squares = 0, probe_variance = 1.0 / 3;
     for (int64_t i = 0; i < probes.rows * count; i++)
-        squares += pow(probes.at[i] / (double)op->size, 2) / ((double)count * probe_variance);
+        squares += probes.at[i] * probes.at[i] / ((double)count * probe_variance);
     ep_comm_sum(&op->grid->column, &squares, 1);
     double markers = pow(trace_beyond(baseline, axes), 2) / squares;
     baseline->effective_markers = fmax(1, fmin(markers, (double)panel->marker_count));
     return 0;
 }
 
-/* The noise is what lies beyond the axes that stand above it. From the most that could, this takes
- * the first number of axes whose last one passes the edge of what is left. */
-static int find_edge(ep_baseline *baseline, int64_t most, ep_error *err) {
+/* Collective. The noise is what lies beyond the axes that stand above it. */
+static int find_edge(ep_baseline *baseline, int64_t leading, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
-    const ep_operator *op = &baseline->mixture.covariance.op;
-    double *variance = ep_alloc(&scratch, op->rows, sizeof *variance);
-    if (ep_comm_check(&op->grid->all, &scratch, err))
+    const ep_covariance *covariance = &baseline->mixture.covariance;
+    int64_t count = baseline->eigen.count, above = 0;
+    double *variance = ep_alloc(&scratch, covariance->op.rows, sizeof *variance);
+    baseline->test = ep_alloc(&baseline->pool, count, sizeof *baseline->test);
+    if (ep_comm_check(&covariance->op.grid->all, &scratch, err) ||
+        ep_stretches_cut(&baseline->stretches, baseline->mixture.panel, &baseline->pool, err) ||
+        ep_axes_test(covariance, &baseline->stretches, &baseline->eigen, count, noise_beyond,
+                     baseline, baseline->test, err))
         return 1;
-    for (int64_t axes = most;; axes--) {
-        length_beyond(baseline, axes, baseline->scatter);
-        ep_dense_scale_rows(baseline->mixture.weight, ep_dense_of(baseline->scatter, op->rows, 1),
-                            ep_dense_of(variance, op->rows, 1));
-        double markers = fmin(baseline->effective_markers, (double)(op->markers - axes));
-        baseline->edge = ep_noise_edge(&baseline->mixture.covariance, variance, markers);
-        if (axes == 0 || baseline->eigen.values[axes - 1] > baseline->edge) {
-            baseline->effective_markers = markers;
-            return 0;
-        }
-    }
+    for (int64_t a = 0; a < ep_min(leading, count); a++)
+        above += baseline->test[a].above_noise;
+    length_beyond(baseline, count, baseline->test, baseline->scatter);
+    noise_beyond(baseline, baseline->test, count, variance);
+    baseline->effective_markers =
+        fmin(baseline->effective_markers, (double)ep_max(1, covariance->op.markers - above));
+    baseline->edge = ep_noise_edge(covariance, variance, baseline->effective_markers);
+    return 0;
 }
 
 /* An error in these axes enters own noise, and through it a weighted fit's eigenvalues, in the
@@ -118,6 +155,8 @@ static int find_edge(ep_baseline *baseline, int64_t most, ep_error *err) {
  * weight, whatever the panel's size, and passes 1e-6 at about a weight of 1/250. */
 static ep_solver_settings fit_for_weights(const ep_panel *panel, const ep_weights *weights,
                                           ep_solver_settings settings) {
+    if (!weights)
+        return settings;
     double heaviest = 0;
     for (int64_t i = 0; i < panel->dataset->sample_count; i++)
         heaviest = fmax(heaviest, weights->of_sample[i]);
@@ -147,6 +186,7 @@ int ep_baseline_find(ep_baseline *baseline, const ep_panel *panel, const ep_scal
         fit_for_weights(panel, target, ep_fit_solver_settings(panel, settings));
     ep_log_stage(panel->grid->log, EP_STAGE_SOLVE);
     baseline->own_noise = ep_alloc(&baseline->pool, panel->rows, sizeof(double));
+    baseline->evened = ep_alloc(&baseline->pool, panel->rows, sizeof(double));
     baseline->scatter = ep_alloc(&baseline->pool, panel->rows, sizeof(double));
     if (ep_comm_check(&panel->grid->all, &baseline->pool, err) ||
         ep_weights_make(&baseline->weights, &panel->selection, NULL, err) ||
@@ -156,7 +196,8 @@ int ep_baseline_find(ep_baseline *baseline, const ep_panel *panel, const ep_scal
     ep_log_stage(panel->grid->log, EP_STAGE_AXES);
     baseline->trace = ep_mixture_trace(&baseline->mixture, NULL);
     int64_t leading = ep_min(leading_axes(panel->member_count), baseline->eigen.count);
-    length_beyond(baseline, leading, baseline->own_noise);
+    length_beyond(baseline, leading, NULL, baseline->own_noise);
+    even_out(baseline);
     /* In a small panel, most markers must be left to measure the noise with. */
     leading = ep_min(leading, ep_max(1, panel->marker_count / 4));
     /* If those axes hold everything, the last of them is the only measure of the noise. */
@@ -170,4 +211,5 @@ void ep_baseline_free(ep_baseline *baseline) {
     ep_mixture_free(&baseline->mixture);
     ep_weights_free(&baseline->weights);
     ep_pool_free(&baseline->pool);
+    *baseline = (ep_baseline){0};
 }

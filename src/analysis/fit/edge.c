@@ -57,7 +57,8 @@ static double solve_for_x(const noise *self, double a, moments *at) {
     return x;
 }
 
-double ep_noise_edge(const ep_covariance *covariance, const double *variance, double markers) {
+ep_noise_bulk ep_noise_bulk_of(const ep_covariance *covariance, const double *variance,
+                               double markers) {
     noise self = {covariance, variance, markers};
     moments at;
     double low = log(1e-5), high = log(1e5), a, x;
@@ -71,7 +72,20 @@ double ep_noise_edge(const ep_covariance *covariance, const double *variance, do
      */
     double curvature = 2 * (at.third + 1 / (a * a * a)) / at.slope;
     double spread = pow(markers * at.slope * sqrt(2 / curvature), -2.0 / 3);
-    double edge = isfinite(x) ? x + TRACY_WIDOM_999 * spread : 0;
-    ep_comm_bcast(&covariance->op.grid->all, &edge, sizeof edge);
-    return edge;
+    ep_noise_bulk bulk = isfinite(x) ? (ep_noise_bulk){x, spread} : (ep_noise_bulk){0};
+    ep_comm_bcast(&covariance->op.grid->all, &bulk, sizeof bulk);
+    return bulk;
+}
+
+double ep_noise_edge(const ep_covariance *covariance, const double *variance, double markers) {
+    ep_noise_bulk bulk = ep_noise_bulk_of(covariance, variance, markers);
+    return bulk.edge + TRACY_WIDOM_999 * bulk.spread;
+}
+
+/* The gamma law with the same first three moments, whose cube root is nearly normal. */
+double ep_tracy_widom_tail(double z) {
+    static const double MEAN = -1.2065336, VARIANCE = 1.6077810, SKEWNESS = 0.2934645;
+    double shape = 4 / (SKEWNESS * SKEWNESS), ratio = 1 + (z - MEAN) / sqrt(VARIANCE * shape);
+    double normal = (cbrt(fmax(ratio, 0)) - 1) * sqrt(9 * shape) + 1 / sqrt(9 * shape);
+    return erfc(normal / M_SQRT2) / 2;
 }

@@ -4,9 +4,18 @@
 
 #include "solver/covariance.h"
 
-/* Collective. For an operator whose rows are independent, with these expected entries on its
- * diagonal before its own diagonal is taken off, over that many independent markers. Noise passes
- * it about once in a thousand times. */
+typedef struct {
+    double edge;   /* of the spectrum, for very many people */
+    double spread; /* the scale of the Tracy-Widom law that the largest eigenvalue follows there */
+} ep_noise_bulk;
+
+/* Collective. For a covariance whose rows are independent, with these expected entries on its
+ * diagonal before its own diagonal is taken off, over that many independent markers. */
+ep_noise_bulk ep_noise_bulk_of(const ep_covariance *covariance, const double *variance,
+                               double markers);
+/* Collective. Likewise. Noise passes it about once in a thousand times. */
 double ep_noise_edge(const ep_covariance *covariance, const double *variance, double markers);
+/* The chance that the Tracy-Widom law for real matrices passes z. */
+double ep_tracy_widom_tail(double z);
 
 #endif

@@ -12,9 +12,13 @@ typedef struct {
     const ep_scaling *scaling;
     const ep_weights *weights;
 
-    double *weight;           /* sample side */
-    double *squared;          /* sample side: |z - centre|^2 */
-    double *centre;           /* marker side */
+    /* Sample side. Under pairwise comparison a weight also follows the member's call rate. */
+    double *weight;
+    double *squared; /* the diagonal of the covariance's K: without missing calls, |z - centre|^2 */
+    /* Marker side. */
+    double *centre;
+    double *
+        coverage; /* the weighted share of members with a call, over the usual; NULL for the mean */
     ep_covariance covariance; /* without a diagonal */
     ep_pool pool;
 } ep_mixture;
@@ -26,6 +30,13 @@ void ep_mixture_free(ep_mixture *mixture);
 
 /* Collective. The trace of the covariance if it had this diagonal, which may be NULL. */
 double ep_mixture_trace(const ep_mixture *mixture, const double *diagonal);
+
+/* Whether the weights give the mixture that was sampled. Precision weights would move a group's
+ * share. */
+static inline bool ep_weights_are_as_sampled(const ep_weights *weights, const ep_scaling *scaling) {
+    return weights->even &&
+           !(scaling->pairwise.rate && ep_target_is_by_group(weights->target.rule));
+}
 
 /* With no more markers than people, own noise makes no axis of its own and is left alone. */
 static inline bool ep_mixture_has_few_markers(const ep_mixture *mixture) {

@@ -4,16 +4,19 @@
 
 #include <string.h>
 
-int ep_start_from(ep_start *start, const ep_fit *fit, ep_error *err) {
-    const ep_panel *panel = fit->panel;
+int ep_start_keep(ep_start *start, const ep_panel *panel, ep_dense scores, ep_error *err) {
     ep_start_free(start);
-    start->scores = ep_dense_new(&start->pool, panel->matrix->rows, fit->axes);
+    start->scores = ep_dense_new(&start->pool, panel->matrix->rows, scores.columns);
     if (ep_comm_check(&panel->grid->all, &start->pool, err))
         return 1;
     for (int64_t i = 0; i < panel->rows; i++)
-        memcpy(ep_dense_row(start->scores, panel->row[i]), ep_dense_row(fit->scores, i),
-               fit->axes * sizeof(double));
+        memcpy(ep_dense_row(start->scores, panel->row[i]), ep_dense_row(scores, i),
+               scores.columns * sizeof(double));
     return 0;
+}
+
+int ep_start_from(ep_start *start, const ep_fit *fit, ep_error *err) {
+    return ep_start_keep(start, fit->panel, fit->scores, err);
 }
 
 void ep_start_free(ep_start *start) {

@@ -15,7 +15,7 @@ static void name_rows(const ep_whole_fit *whole) {
             markers->chromosomes.at[markers->chromosome[panel->used_marker[used]]];
 }
 
-int ep_whole_fit_gather(ep_whole_fit *whole, const ep_fit *fit, ep_error *err) {
+int ep_whole_fit_gather(ep_whole_fit *whole, const ep_fit *fit, ep_dense scores, ep_error *err) {
     const ep_panel *panel = fit->panel;
     bool root = ep_grid_is_root(panel->grid);
     *whole = (ep_whole_fit){.fit = fit};
@@ -30,11 +30,11 @@ int ep_whole_fit_gather(ep_whole_fit *whole, const ep_fit *fit, ep_error *err) {
     int64_t columns = panel->columns;
     return ep_panel_gather_members(panel, ep_dense_of(fit->weight, panel->rows, 1), pool,
                                    &whole->weight, err) ||
-           ep_panel_gather_members(panel, fit->scores, pool, &whole->scores, err) ||
-           ep_panel_gather_markers(panel, ep_dense_of(fit->scaling->mean, columns, 1), pool,
-                                   &whole->mean, err) ||
-           ep_panel_gather_markers(panel, ep_dense_of(fit->scaling->scale, columns, 1), pool,
-                                   &whole->scale, err) ||
+           ep_panel_gather_members(panel, scores, pool, &whole->scores, err) ||
+           ep_panel_gather_markers(panel, ep_dense_of(fit->mean, columns, 1), pool, &whole->mean,
+                                   err) ||
+           ep_panel_gather_markers(panel, ep_dense_of(fit->scale, columns, 1), pool, &whole->scale,
+                                   err) ||
            ep_panel_gather_markers(panel, ep_dense_of(fit->centre, columns, 1), pool,
                                    &whole->centre, err) ||
            ep_panel_gather_markers(panel, fit->loadings, pool, &whole->loadings, err);

@@ -43,12 +43,13 @@ static double extra_weight(const ep_scaling *scaling, int64_t j, double dosage) 
 static void fill_values(const ep_fit *fit, ep_values *values, ep_values *squares) {
     const ep_scaling *scaling = fit->scaling;
     for (int64_t j = 0; j < scaling->columns; j++) {
-        ep_values x = ep_scaled_values(scaling, j, fit->centre[j]);
+        ep_values x = ep_values_line(fit->mean[j], 1 / fit->scale[j], -fit->centre[j], 0);
+        double own = pow(fit->scale[j] / scaling->scale[j], 2);
         ep_values y = values[j] = (ep_values){.zero = x.zero * extra_weight(scaling, j, 0),
                                               .one = x.one * extra_weight(scaling, j, 1),
                                               .two = x.two * extra_weight(scaling, j, 2)};
-        squares[j] =
-            (ep_values){.zero = x.zero * y.zero, .one = x.one * y.one, .two = x.two * y.two};
+        squares[j] = (ep_values){
+            .zero = own * x.zero * y.zero, .one = own * x.one * y.one, .two = own * x.two * y.two};
     }
 }
 
@@ -82,6 +83,7 @@ int ep_leave_one_out_scale(const ep_fit *fit, ep_dense scores, ep_error *err) {
         for (int64_t a = 0; a < axes; a++)
             if (effect[a] >= LEAST_EFFECT)
                 ep_dense_row(scores, i)[a] +=
-                    ep_dense_row(gained, i)[a] - own.at[i] * ep_dense_row(fit->mix, i)[a];
+                    ep_dense_row(gained, i)[a] -
+                    own.at[i] * fit->factor[i] * ep_dense_row(fit->mix, i)[a];
     return 0;
 }

@@ -1,6 +1,7 @@
 #include "analysis/fit/cost.h"
 #include "analysis/map/leave_one_out.h"
 #include "analysis/map/placement.h"
+#include "analysis/map/relatives.h"
 #include "analysis/map/shrinkage.h"
 #include "base/dense.h"
 #include "base/sizes.h"
@@ -31,10 +32,12 @@ typedef struct {
     const ep_fit *fit;
     ep_placer placer;
     ep_summer summer;
-    ep_dense scores;             /* the members', without what they owe to being members */
-    double *centre_sums;         /* per axis: centre times loading, over all markers */
-    ep_dense sums;               /* of one batch */
-    ep_dense results;            /* per row of the matrix */
+    ep_dense correction; /* takes off the members' sums what they owe to being members */
+    ep_shared_noise shared;
+    ep_dense solved;     /* the members' scores under pairwise comparison; else without rows */
+    double *centre_sums; /* per axis: centre times loading, over all markers */
+    ep_dense sums;       /* of one batch */
+    ep_dense results;    /* per row of the matrix */
     double calls, heterozygotes; /* of this rank's members */
     ep_pool pool;
 } mapper;
@@ -45,23 +48,30 @@ static void mapper_free(mapper *self) {
 
 /* Collective. Own noise lies beyond a fixed number of axes, so the fit's may leave more. */
 static double mean_noise(const ep_panel *panel, const ep_fit *fit) {
-    double own = 0, left = fit->trace;
+    const double *rate = fit->scaling->pairwise.rate;
+    double own = 0, left = fit->trace, calls = 0;
     for (int64_t i = 0; i < panel->rows; i++)
-        own += fit->own_noise[i] / (double)panel->member_count;
+        own += fit->own_noise[i] / fit->stretch[i];
     ep_comm_sum(&panel->grid->column, &own, 1);
+    for (int64_t i = 0; i < panel->dataset->sample_count; i++)
+        if (panel->selection.standing[i] == EP_MEMBER)
+            calls += (rate ? rate[i] : 1) * (double)panel->marker_count;
     for (int64_t a = 0; a < fit->axes; a++)
         left -= fit->axis[a].eigenvalue;
-    return fmax(own, left) / (double)panel->marker_count;
+    /* Sparse members raise the trace by one over the mean call rate. */
+    double rates = calls / (double)panel->marker_count / (double)panel->member_count;
+    return fmax(own / calls, left * rates / (double)panel->marker_count);
 }
 
-static int mapper_init(mapper *self, const ep_panel *panel, const ep_fit *fit, ep_error *err) {
+static int mapper_init(mapper *self, const ep_panel *panel, const ep_fit *fit,
+                       const ep_kinship *kinship, ep_error *err) {
     const ep_matrix *matrix = panel->matrix;
     ep_pool *pool = &self->pool;
     int64_t axes = fit->axes;
     *self = (mapper){
         .panel = panel, .fit = fit, .placer = {.axes = axes, .markers = panel->marker_count}};
     self->placer.scale = (ep_map_scale){.radius = fit->radius, .noise = mean_noise(panel, fit)};
-    self->scores = ep_dense_new(pool, panel->rows, axes);
+    self->correction = ep_dense_new(pool, panel->rows, axes);
     self->centre_sums = ep_alloc(pool, axes, sizeof *self->centre_sums);
     self->results = ep_dense_new(pool, matrix->rows, ep_result_width(axes));
     if (ep_comm_check(&panel->grid->all, pool, err))
@@ -70,9 +80,10 @@ static int mapper_init(mapper *self, const ep_panel *panel, const ep_fit *fit, e
         ep_dense_multiply(1, ep_dense_of(fit->centre, 1, panel->columns), fit->loadings, 0,
                           ep_dense_of(self->centre_sums, 1, axes));
     ep_comm_sum(&panel->grid->row, self->centre_sums, axes);
-    ep_dense_copy(fit->scores, self->scores);
-    return ep_shrinkage_apply(fit, self->scores, err) ||
-           ep_leave_one_out_scale(fit, self->scores, err);
+    return ep_shrinkage_apply(fit, self->correction, err) ||
+           ep_leave_one_out_scale(fit, self->correction, err) ||
+           (kinship &&
+            ep_shared_noise_find(&self->shared, panel, kinship, self->correction, pool, err));
 }
 
 /* Collective. */
@@ -90,12 +101,14 @@ static int make_batch(mapper *self, ep_error *err) {
     return ep_comm_check(&panel->grid->all, &self->pool, err);
 }
 
-/* Collective. The members' scores and own noise stand in for the sums of their dosages. */
+/* Collective. The members' scores and own noise stand in for the sums of their dosages, unless call
+ * patterns have weighed the scores. */
 static int sum_batch(const mapper *self, party batch, ep_dense sums, ep_error *err) {
     const ep_fit *fit = self->fit;
     ep_view view = {.matrix = fit->panel->matrix, .rows = batch.row, .row_count = batch.count};
-    ep_marker_axes axes = {fit->scaling->mean, fit->scaling->scale, fit->centre, fit->loadings};
-    return ep_view_call_sums(&view, &self->summer, &axes, !batch.members, sums, err);
+    ep_marker_axes axes = {fit->mean, fit->scale, fit->centre, fit->loadings};
+    return ep_view_call_sums(&view, &self->summer, &axes,
+                             !batch.members || fit->scaling->pairwise.pattern, sums, err);
 }
 
 /* No score of those who weigh something exceeds the radius. With a handful of markers or members, a
@@ -107,20 +120,37 @@ static double within_radius(const mapper *self, int64_t member, double score) {
 }
 
 /* A score counts -centre for each missing call, and a sum over the called markers must not. */
-static void take_score(const mapper *self, int64_t member, double *sums) {
-    const double *called_centre = ep_sums_centre(sums, self->fit->axes);
-    sums[EP_SUM_SQUARES] = self->fit->own_noise[member];
-    for (int64_t a = 0; a < self->fit->axes; a++)
-        sums[EP_SUM_AXES + a] = within_radius(self, member, ep_dense_row(self->scores, member)[a]) +
-                                self->centre_sums[a] - called_centre[a];
+static void take_score(const mapper *self, int64_t member, double *sums, double *solved) {
+    const ep_fit *fit = self->fit;
+    const double *called_centre = ep_sums_centre(sums, fit->axes);
+    sums[EP_SUM_SQUARES] = fit->own_noise[member] / fit->stretch[member];
+    for (int64_t a = 0; a < fit->axes; a++) {
+        double sum = fit->scaling->pairwise.pattern
+                         ? sums[EP_SUM_AXES + a]
+                         : ep_dense_row(fit->scores, member)[a] / fit->factor[member];
+        if (solved)
+            solved[a] = sum;
+        sums[EP_SUM_AXES + a] =
+            within_radius(self, member, sum + ep_dense_row(self->correction, member)[a]) +
+            self->centre_sums[a] - called_centre[a];
+    }
+}
+
+static void place_other(const mapper *self, int32_t row, double *sums, double *result) {
+    int32_t place = self->shared.place ? self->shared.place[self->panel->matrix->sample[row]] : -1;
+    double rate = sums[EP_SUM_CALLED] / (double)self->placer.markers;
+    for (int64_t a = 0; place >= 0 && a < self->fit->axes; a++)
+        sums[EP_SUM_AXES + a] += rate * ep_dense_row(self->shared.correction, place)[a];
+    ep_place(&self->placer, false, sums, result, NULL);
 }
 
 /* With about as many axes as markers, one missing call can leave the least squares open. A member
  * with most of its calls then keeps the place that the filled calls gave it, and has no errors. */
 static void place_member(const mapper *self, int64_t member, double *sums, double *result) {
     int64_t axes = self->fit->axes;
-    take_score(self, member, sums);
-    ep_place(&self->placer, true, sums, result);
+    double *solved = self->solved.rows > 0 ? ep_dense_row(self->solved, member) : NULL;
+    take_score(self, member, sums, solved);
+    ep_place(&self->placer, true, sums, result, solved);
     if (isnan(result[EP_RESULT_AXES]) && 2 * sums[EP_SUM_CALLED] >= (double)self->placer.markers)
         for (int64_t a = 0; a < axes; a++)
             result[EP_RESULT_AXES + a] = sums[EP_SUM_AXES + a] / self->fit->radius;
@@ -142,7 +172,7 @@ static int place_party(mapper *self, party all, ep_error *err) {
             if (all.members)
                 place_member(self, first + i, ep_dense_row(sums, i), result);
             else
-                ep_place(&self->placer, false, ep_dense_row(sums, i), result);
+                place_other(self, batch.row[i], ep_dense_row(sums, i), result);
         }
         for (int64_t i = 0; all.members && i < batch.count; i++) {
             self->calls += ep_dense_row(sums, i)[EP_SUM_CALLED];
@@ -206,11 +236,17 @@ static void give_role(ep_map *map, const ep_fit *fit, int64_t i) {
         ep_map_judge(map, i);
 }
 
-int ep_map_fit(ep_map *map, const ep_fit *fit, ep_error *err) {
+int ep_map_fit(ep_map *map, const ep_fit *fit, const ep_kinship *kinship, ep_error *err) {
     EP_CLEANUP(mapper_free) mapper self = {0};
     const ep_panel *panel = fit->panel;
     ep_log_stage(panel->grid->log, EP_STAGE_MAP);
-    if (mapper_init(&self, panel, fit, err) || make_batch(&self, err) || place_everyone(&self, err))
+    bool pairwise = fit->scaling->pairwise.rate;
+    map->scores = pairwise ? ep_dense_new(&map->pool, panel->rows, fit->axes) : fit->scores;
+    if (ep_comm_check(&panel->grid->all, &map->pool, err) ||
+        mapper_init(&self, panel, fit, kinship, err))
+        return 1;
+    self.solved = ep_dense_rows(map->scores, 0, pairwise ? panel->rows : 0);
+    if (make_batch(&self, err) || place_everyone(&self, err))
         return 1;
     ep_release(&self.pool, self.sums.at);
     if (ep_map_collect(map, panel->grid, self.results, panel->matrix->sample,

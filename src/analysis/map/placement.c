@@ -4,6 +4,7 @@
 #include "base/dense.h"
 #include "base/rates.h"
 #include "base/sizes.h"
+#include "evenpca/thresholds.h"
 
 #include <lapacke.h>
 #include <math.h>
@@ -14,8 +15,6 @@
 static const double LEAST_PIVOT = 1e-6;
 /* The members' noise counts as this many calls in the estimate of a sample's own. */
 static const double PRIOR_CALLS = 10;
-/* A sample with no heterozygote, where a member would have this many, has one allele a call. */
-static const double EXPECTED_HETEROZYGOTES = 20;
 
 /* Complete calls give the identity, since loadings are orthonormal. Within this norm of it, the
  * first-order inverse is right to more digits than a table shows. */
@@ -149,7 +148,7 @@ static void fill(double *values, int64_t count, double value) {
 
 /* The errors are about the position that complete diploid calls would give. That position has the
  * variance `noise` itself, or half of a pseudo-haploid sample's, and the calls at hand share it. */
-void ep_place(const ep_placer *placer, bool member, double *sums, double *result) {
+void ep_place(const ep_placer *placer, bool member, double *sums, double *result, double *also) {
     const ep_map_scale *scale = &placer->scale;
     int64_t axes = placer->axes;
     double called = result[EP_RESULT_CALLED] = sums[EP_SUM_CALLED];
@@ -159,12 +158,16 @@ void ep_place(const ep_placer *placer, bool member, double *sums, double *result
         fill(position, 2 * axes, NAN);
         return;
     }
+    if (also) {
+        solve(normal, also, axes, position, error);
+        memcpy(also, position, axes * sizeof *also);
+    }
     double explained = solve(normal, sums + EP_SUM_AXES, axes, position, error);
     double residual = fmax(0, sums[EP_SUM_SQUARES] - (member ? 0 : explained));
     double freedom = called - (member ? 0 : (double)axes);
     double noise = (residual + PRIOR_CALLS * scale->noise) / (freedom + PRIOR_CALLS);
     bool haploid = !member && sums[EP_SUM_HETEROZYGOUS] == 0 &&
-                   called * scale->heterozygosity >= EXPECTED_HETEROZYGOTES;
+                   called * scale->heterozygosity >= ep_threshold.expected_heterozygotes;
     for (int64_t a = 0; a < axes; a++) {
         double inflation = called < (double)placer->markers ? fmax(1, error[a]) : 1;
         position[a] /= scale->radius;

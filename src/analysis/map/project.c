@@ -89,7 +89,7 @@ static int place(ep_projection *projection, ep_streamed *streamed, int64_t count
     find_scores(model, streamed->sums, work, mine);
 #pragma omp parallel for schedule(static) if (rows > EP_PAIR_ROWS)
     for (int64_t i = 0; i < rows; i++)
-        ep_place(&placer, false, ep_dense_row(streamed->sums, i), ep_dense_row(results, i));
+        ep_place(&placer, false, ep_dense_row(streamed->sums, i), ep_dense_row(results, i), NULL);
     finish_tallies(model, streamed->sums, results, streamed->tallies);
     projection->map.scale = model->scale;
     int failed = grid->my_column == 0 &&

@@ -72,7 +72,7 @@ int ep_shrinkage_apply(const ep_fit *fit, ep_dense scores, ep_error *err) {
     }
     for (int64_t i = 0; i < panel->rows; i++)
         for (int64_t a = 0; a < fit->axes; a++)
-            ep_dense_row(scores, i)[a] -=
-                creal(q[a]) * fit->own_noise[i] * ep_dense_row(fit->mix, i)[a];
+            ep_dense_row(scores, i)[a] -= creal(q[a]) * fit->own_noise[i] * fit->factor[i] /
+                                          fit->stretch[i] * ep_dense_row(fit->mix, i)[a];
     return 0;
 }

@@ -5,7 +5,8 @@
 
 #include "evenpca/pca.h"
 
-/* Collective. Takes that part, gain x own noise x mix, off each of this rank's members' scores. */
+/* Collective. Takes that part, gain x own noise x mix, off each of this rank's members' sums over
+ * its calls. */
 EP_CHECKED int ep_shrinkage_apply(const ep_fit *fit, ep_dense scores, ep_error *err);
 
 #endif

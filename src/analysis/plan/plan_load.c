@@ -99,8 +99,8 @@ static ep_job smallest_of(ep_job job, const ep_dataset *dataset) {
     const ep_dataset_settings *lists = &dataset->settings;
     const ep_cleaning_settings *cleaning = &job.cleaning;
     bool by_name = lists->chromosomes || lists->extract || lists->exclude || lists->exclude_regions;
-    if (cleaning->geno.set || cleaning->maf.set || cleaning->prune.r2.set ||
-        (by_name && !dataset->marker_fate))
+    if (cleaning->automatic || cleaning->mac.set || cleaning->geno.set || cleaning->maf.set ||
+        cleaning->prune.r2.set || (by_name && !dataset->marker_fate))
         job.used = job.used_columns = 1;
     if (cleaning->mind.set)
         job.members = 2;
@@ -180,5 +180,5 @@ int ep_plan_load(ep_dataset *dataset, ep_cleaning *cleaning, const ep_request *r
     take_layout(&job, dataset);
     ep_plan plan;
     return ep_plan_from(&plan, &job, EP_PHASE_ANALYSE, err) || follow(&plan, dataset, err) ||
-           ep_panel_list_missing(&cleaning->panel, err);
+           ep_clean_axes(cleaning, dataset, request->target, request->pca, err);
 }

@@ -21,7 +21,7 @@ static const struct {
 } STAGES[] = {
     {ep_load_demand, FITS, EP_PHASE_LOAD, IN(LOAD) | IN(SELECT)},
     {ep_cleaning_demand, FITS, EP_PHASE_CLEAN, IN(SELECT)},
-    {ep_pruning_demand, FITS, EP_PHASE_CLEAN, IN(PRUNE)},
+    {ep_pruning_demand, FITS, EP_PHASE_CLEAN, IN(KINSHIP) | IN(PRUNE)},
     {ep_fit_demand, FOR(PCA), EP_PHASE_ANALYSE, IN(SOLVE) | IN(AXES)},
     {ep_sensitivity_demand, FOR(SENSITIVITY), EP_PHASE_ANALYSE,
      IN(SOLVE) | IN(AXES) | IN(CONTROLS) | IN(REPLICATES)},

@@ -43,6 +43,8 @@ int ep_fingerprint_run(const ep_panel *panel, const ep_scaling *scaling, const e
         return 1;
     *fingerprint =
         fold_real(fold(fold(calls, hash_draws(draws)), settings->solver), settings->tolerance);
+    if (scaling->pairwise.rate)
+        *fingerprint = fold(*fingerprint, scaling->pairwise.patterns);
     return 0;
 }
 

@@ -28,7 +28,7 @@ static void replicate_free(replicate *self) {
 static void add_member(const replicate *self, int64_t row, const double *vector) {
     const ep_spans *spans = self->with->spans;
     const ep_span *target = &spans->view[EP_VIEW_TARGET];
-    double own_noise = self->with->result->fit[EP_VIEW_SAMPLED].own_noise[row];
+    double own_noise = ep_drawn_noise(self->with->baseline, row);
     for (int64_t a = 0; a < self->axes; a++) {
         double *sums = ep_dense_row(self->sums, a), size = (double)self->size;
         double mix = ep_dense_row(self->mix, row)[a] = vector[a] / sqrt(size * self->values[a]);
@@ -111,18 +111,24 @@ static int place_members(replicate *self, const double *origin, ep_error *err) {
     ep_sensitivity *result = self->with->result;
     const ep_panel *panel = self->panel;
     bool root = ep_grid_is_root(panel->grid);
-    ep_dense loadings = ep_dense_new(&self->pool, panel->columns, self->axes);
-    ep_dense scores = ep_dense_new(&self->pool, panel->rows, self->axes), whole;
+    const ep_baseline *baseline = self->with->baseline;
+    const ep_covariance *sampled = &baseline->mixture.covariance;
+    ep_product product = ep_product_new(&sampled->op, self->axes, &self->pool);
+    ep_dense x = ep_dense_new(&self->pool, panel->rows, self->axes), scores = product.scores, whole;
     result->balanced = ep_dense_new(&result->pool, root ? panel->member_count : 0, result->axes);
     if (ep_comm_check(&panel->grid->all, &self->pool, err) ||
-        ep_comm_check(&panel->grid->all, &result->pool, err) ||
-        ep_view_to_markers(self->with->members, EP_SINGLE, self->mix, loadings, err) ||
-        ep_view_to_samples(self->with->members, EP_SINGLE, loadings, scores, err))
+        ep_comm_check(&panel->grid->all, &result->pool, err))
+        return 1;
+    for (int64_t i = 0; i < x.rows; i++)
+        for (int64_t a = 0; a < self->axes; a++)
+            ep_dense_row(x, i)[a] = ep_dense_row(self->mix, i)[a] / sampled->terms.root[i];
+    if (ep_operator_apply(&sampled->op, EP_SINGLE, x, &product, err))
         return 1;
     for (int64_t i = 0; i < scores.rows; i++)
         for (int64_t a = 0; a < self->axes; a++) {
-            double *score = &ep_dense_row(scores, i)[a], called = self->with->landmarks->called[i];
-            *score -= result->fit[EP_VIEW_SAMPLED].own_noise[i] * ep_dense_row(self->mix, i)[a];
+            double *score = &ep_dense_row(scores, i)[a];
+            double called = sampled->terms.factor ? 1 : self->with->landmarks->called[i];
+            *score -= baseline->own_noise[i] * ep_dense_row(self->mix, i)[a];
             *score = called > 0 ? *score / called : NAN;
         }
     if (ep_panel_gather_members(panel, scores, &self->pool, &whole, err))

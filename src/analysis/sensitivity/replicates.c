@@ -159,10 +159,31 @@ static int solve_round(batch *self, ep_error *err) {
     return 0;
 }
 
+/* Collective. Under pairwise comparison, tells the teams what to take off each sample's diagonal.
+ */
+static int plan_pairwise(batch *self, ep_error *err) {
+    const ep_baseline *baseline = self->reference->baseline;
+    const ep_panel *panel = self->panel;
+    const ep_pairwise *pairwise = &baseline->mixture.scaling->pairwise;
+    if (!pairwise->rate)
+        return 0;
+    double *excess = ep_alloc(&self->pool, panel->dataset->sample_count, sizeof *excess);
+    if (ep_comm_check(self->all, &self->pool, err))
+        return 1;
+    for (int64_t i = 0; i < panel->rows; i++)
+        excess[panel->sample[i]] = baseline->own_noise[i] - ep_drawn_noise(baseline, i);
+    ep_comm_sum(&panel->grid->column, excess, panel->dataset->sample_count);
+    self->plan.pairwise = pairwise;
+    self->plan.excess = excess;
+    return 0;
+}
+
 static int solve_rest(batch *self, ep_error *err) {
     if (self->done == self->result->replicates)
         return 0;
-    if (ep_teams_init(&self->teams, self->reference->members, &self->plan, err))
+    if (plan_pairwise(self, err) ||
+        ep_teams_init(&self->teams, &self->reference->baseline->mixture.covariance.view,
+                      &self->plan, err))
         return 1;
     while (self->done < self->result->replicates)
         if (solve_round(self, err))

@@ -7,7 +7,7 @@
 
 /* What the steps share. */
 typedef struct {
-    ep_baseline baseline;
+    const ep_baseline *baseline;
     ep_mixture target;
     ep_spans spans;
     ep_landmarks landmarks;
@@ -17,20 +17,17 @@ static void study_free(study *self) {
     ep_landmarks_free(&self->landmarks);
     ep_spans_free(&self->spans);
     ep_mixture_free(&self->target);
-    ep_baseline_free(&self->baseline);
 }
 
 static int fit_views(ep_sensitivity *result, study *self, const ep_pca_settings *settings,
                      ep_error *err) {
-    const ep_mixture *mixtures[] = {&self->baseline.mixture, &self->target};
+    const ep_mixture *mixtures[] = {&self->baseline->mixture, &self->target};
     for (int view = 0; view < EP_VIEWS; view++)
-        if (ep_fit_mixture(&result->fit[view], &self->baseline, mixtures[view], settings, err) ||
+        if (ep_fit_mixture(&result->fit[view], self->baseline, mixtures[view], settings, err) ||
             ep_partition_variance(mixtures[view], &result->partition[view], err))
             return 1;
-    ep_eigen_free(&self->baseline.eigen);
-    result->fit[EP_VIEW_SAMPLED].weights = &result->sampled;
     result->axes = result->fit[EP_VIEW_SAMPLED].axes;
-    if (self->target.weights->even)
+    if (ep_weights_are_as_sampled(self->target.weights, self->target.scaling))
         ep_log_note(self->target.panel->grid->log,
                     "The sample already has the target's mixture, so the two "
                     "views are the same.");
@@ -40,7 +37,7 @@ static int fit_views(ep_sensitivity *result, study *self, const ep_pca_settings 
 static int judge_axes(ep_sensitivity *result, study *self, const ep_sensitivity_settings *settings,
                       bool fine, ep_error *err) {
     ep_spans_free(&self->spans);
-    return ep_spans_find(&self->spans, &self->baseline, &self->target, result->fit, &settings->pca,
+    return ep_spans_find(&self->spans, self->baseline, &self->target, result->fit, &settings->pca,
                          fine, err) ||
            ep_verdicts_find(result, &self->spans, settings->seed, err);
 }
@@ -112,26 +109,23 @@ static void align_signs(ep_sensitivity *result, const ep_panel *panel) {
     }
 }
 
-int ep_sensitivity_run(ep_sensitivity *result, const ep_panel *panel, const ep_scaling *scaling,
-                       const ep_weights *target, const ep_start *start,
-                       const ep_sensitivity_settings *settings, ep_error *err) {
-    EP_CLEANUP(study_free) study self = {0};
+int ep_sensitivity_run(ep_sensitivity *result, const ep_baseline *baseline,
+                       const ep_weights *target, const ep_sensitivity_settings *settings,
+                       ep_error *err) {
+    EP_CLEANUP(study_free) study self = {.baseline = baseline};
+    const ep_panel *panel = baseline->mixture.panel;
     result->replicates = settings->replicates;
     if (ep_draws_init(&result->draws, panel->dataset, target, settings->per_group, settings->seed,
                       err) ||
-        ep_weights_make(&result->sampled, &panel->selection, NULL, err) ||
-        ep_baseline_find(&self.baseline, panel, scaling, target, start, &settings->pca, err) ||
-        ep_mixture_init(&self.target, panel, scaling, target, err) ||
+        ep_mixture_init(&self.target, panel, baseline->mixture.scaling, target, err) ||
         fit_views(result, &self, &settings->pca, err) ||
         compare_views(result, &self, settings, err))
         return 1;
     align_signs(result, panel);
 
     ep_log_stage(panel->grid->log, EP_STAGE_REPLICATES);
-    ep_reference_axes reference = {result, &self.spans, &self.landmarks,
-                                   &self.baseline.mixture.covariance.view};
-    return ep_landmarks_find(&self.landmarks, &self.baseline, result->fit[EP_VIEW_TARGET].centre,
-                             err) ||
+    ep_reference_axes reference = {result, &self.spans, &self.landmarks, baseline};
+    return ep_landmarks_find(&self.landmarks, baseline, result->fit[EP_VIEW_TARGET].centre, err) ||
            place_groups(result, &self.landmarks, EP_VIEW_SAMPLED, err) ||
            place_groups(result, &self.landmarks, EP_VIEW_TARGET, err) ||
            ep_replicates_run(&reference, settings, err);
@@ -140,7 +134,6 @@ int ep_sensitivity_run(ep_sensitivity *result, const ep_panel *panel, const ep_s
 void ep_sensitivity_free(ep_sensitivity *result) {
     for (int view = 0; view < EP_VIEWS; view++)
         ep_fit_free(&result->fit[view]);
-    ep_weights_free(&result->sampled);
     ep_draws_free(&result->draws);
     ep_pool_free(&result->pool);
     *result = (ep_sensitivity){0};

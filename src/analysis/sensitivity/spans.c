@@ -87,6 +87,19 @@ static void set_positions(const ep_span *span, const ep_mixture *mixture, const 
             ep_dense_row(span->position, i)[a] *= copysign(1, agreement[a]);
 }
 
+/* Collective. Under pairwise comparison, the loadings have unit length in a measure of their own.
+ */
+static void keep_scores(const ep_span *span, const ep_fit *axes, const ep_comm *column,
+                        double *squared) {
+    for (int64_t i = 0; i < span->scores.rows; i++)
+        for (int64_t a = 0; a < span->count; a++)
+            squared[a] += ep_dense_row(axes->mix, i)[a] * ep_dense_row(axes->scores, i)[a];
+    ep_comm_sum(column, squared, span->count);
+    for (int64_t i = 0; i < span->scores.rows; i++)
+        for (int64_t a = 0; a < span->count; a++)
+            ep_dense_row(span->scores, i)[a] = ep_dense_row(axes->scores, i)[a] / sqrt(squared[a]);
+}
+
 static int keep_span(ep_span *span, const ep_mixture *mixture, const ep_eigen *eigen,
                      const ep_fit *axes, ep_pool *pool, ep_error *err) {
     int64_t rows = mixture->panel->rows;
@@ -95,12 +108,12 @@ static int keep_span(ep_span *span, const ep_mixture *mixture, const ep_eigen *e
     span->squared = ep_alloc(pool, rows, sizeof *span->squared);
     span->position = ep_dense_new(pool, rows, span->count);
     span->scores = ep_dense_new(pool, rows, span->count);
-    double *agreement = ep_alloc(pool, span->count, sizeof *agreement);
+    double *agreement = ep_alloc(pool, 2 * span->count, sizeof *agreement);
     if (ep_comm_check(&mixture->panel->grid->all, pool, err))
         return 1;
     memcpy(span->values, eigen->values, span->count * sizeof *span->values);
     memcpy(span->squared, mixture->squared, rows * sizeof *span->squared);
-    ep_dense_copy(axes->scores, span->scores);
+    keep_scores(span, axes, &mixture->panel->grid->column, agreement + span->count);
     set_positions(span, mixture, eigen, axes->mix, agreement);
     return 0;
 }

@@ -17,11 +17,12 @@ const char *ep_verdict_name(ep_verdict verdict) {
 static ep_verdict verdict_of(const ep_stability *axis, bool above_noise) {
     if (!above_noise)
         return EP_VERDICT_NOISE;
-    if (axis->angle <= EP_STABLE_DEGREES)
+    if (axis->angle <= ep_threshold.stable_degrees)
         return EP_VERDICT_STABLE;
     if (axis->angle <= axis->control_angle)
         return EP_VERDICT_UNCLEAR;
-    return axis->matched_angle <= EP_STABLE_DEGREES ? EP_VERDICT_REORDERED : EP_VERDICT_ROTATED;
+    return axis->matched_angle <= ep_threshold.stable_degrees ? EP_VERDICT_REORDERED
+                                                              : EP_VERDICT_ROTATED;
 }
 
 /* Rough neighbours have moved a control by up to 0.3 degrees. */
@@ -37,7 +38,7 @@ bool ep_verdicts_are_close(const ep_sensitivity *result, const ep_comm *all) {
             continue;
         bool rough_partner = axis->target_axis >= ep_tier_end(a + 1);
         close = close || is_near(axis->angle, axis->control_angle) ||
-                (rough_partner && is_near(axis->matched_angle, EP_STABLE_DEGREES));
+                (rough_partner && is_near(axis->matched_angle, ep_threshold.stable_degrees));
     }
     ep_comm_bcast(all, &close, sizeof close);
     return close;

@@ -140,7 +140,8 @@ static json_t *describe_stability(report *r) {
         json_array_append_new(centres, describe_centres(r, a));
     return json_pack("{so so sI sI si sb}", "axes", axes, "centres", centres, "replicates",
                      (json_int_t)r->result->replicates, "drawn", (json_int_t)r->result->draws.size,
-                     "stable", EP_STABLE_DEGREES, "noise_removed", r->result->noise_removed);
+                     "stable", (int)ep_threshold.stable_degrees, "noise_removed",
+                     r->result->noise_removed);
 }
 
 static void say_verdicts(FILE *out, report *r) {
@@ -209,7 +210,7 @@ static void say_methods(report *r, const ep_map *map) {
             "weighted axis of another rank, and otherwise rotated. Axes that were not above noise "
             "were given no such verdict. ",
             r->result->noise_removed ? ", after removing each sample’s own noise" : "",
-            EP_STABLE_DEGREES, EP_CONTROLS, EP_STABLE_DEGREES);
+            (int)ep_threshold.stable_degrees, EP_CONTROLS, (int)ep_threshold.stable_degrees);
     ep_say_noise_methods(out);
     fputs("The analysis was also repeated on ", out);
     ep_say_count(out, r->result->replicates, "subsample");

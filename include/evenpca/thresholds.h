@@ -1,0 +1,49 @@
+/* The thresholds that decide a verdict or a removal. They stand together here, and every run
+ * records them in run.json. Those that an option can change are its default. */
+#ifndef EVENPCA_THRESHOLDS_H
+#define EVENPCA_THRESHOLDS_H
+
+// clang-format off
+#define EP_THRESHOLDS(X) \
+    /* Fewer varying markers cannot tell LD or kinship, so only missing calls are treated. */ \
+    X(least_markers_to_clean, 1000) \
+    X(minor_allele_frequency, 0.01) \
+    X(minor_allele_copies, 3) \
+    /* The lower end of the third degree, 2^-4.5. */ \
+    X(kinship, 0.0442) \
+    X(ld_r2, 0.2) \
+    /* Among n people, two unlinked markers pass an r-squared of 1 - exp(-this / n) about once in \
+     * 25,000 pairs. */ \
+    X(ld_chance, 17) \
+    /* A sample with less than this share of the usual call rate is sparse. */ \
+    X(sparse_call_rate, 0.1) \
+    /* A sample without a heterozygote, where this many are expected, has one allele a call. With \
+     * less than the next share of the diploids' call rate it is pseudo-haploid, and else inbred. */ \
+    X(expected_heterozygotes, 20) \
+    X(pseudo_haploid_call_rate, 0.9) \
+    /* Samples that share fewer markers cannot be compared. */ \
+    X(least_shared_markers, 20) \
+    /* An axis is above noise if its p-value is below this, and it rests on so many people. */ \
+    X(axis_p_value, 0.001) \
+    X(axis_people, 2.5) \
+    /* A region carries an axis with this share of its squared loadings. It needs the second if the \
+     * axis is above noise, and the third before pruning. */ \
+    X(region_share, 0.1) \
+    X(region_share_above_noise, 0.2) \
+    X(region_share_unpruned, 0.5) \
+    /* Scattered markers carry an axis if each has this many times the mean squared loading, they \
+     * are at most the next share of all, and the others show only noise along it. */ \
+    X(outlying_load, 11) \
+    X(outlying_marker_share, 0.02) \
+    /* An axis that turns by no more than this keeps its direction. */ \
+    X(stable_degrees, 10)
+// clang-format on
+
+#define EP_THRESHOLD_FIELD(name, value) double name;
+#define EP_THRESHOLD_VALUE(name, value) value,
+
+static const struct {
+    EP_THRESHOLDS(EP_THRESHOLD_FIELD)
+} ep_threshold = {EP_THRESHOLDS(EP_THRESHOLD_VALUE)};
+
+#endif

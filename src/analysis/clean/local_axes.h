@@ -1,0 +1,18 @@
+/* Axes that a region carries, or a few scattered markers, rather than the genome. */
+#ifndef EVENPCA_ANALYSIS_CLEAN_LOCAL_AXES_H
+#define EVENPCA_ANALYSIS_CLEAN_LOCAL_AXES_H
+
+#include "analysis/clean/structure.h"
+#include "evenpca/cleaning.h"
+
+/* Whether an axis lies clear of the bulk of the noise, be it local or not. */
+bool ep_axis_stands_out(const ep_baseline *baseline, int64_t axis);
+
+/* Both are collective. They drop those markers from the cleaning's selection, and record the
+ * regions. Before pruning, any block of LD makes an axis in the noise, so only the strongest
+ * regions count; and pruning would hide those. */
+EP_CHECKED int ep_drop_strong_regions(ep_cleaning *cleaning, const ep_structure *structure,
+                                      ep_error *err);
+EP_CHECKED int ep_drop_local_axes(ep_cleaning *cleaning, ep_error *err);
+
+#endif
