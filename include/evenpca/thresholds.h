@@ -32,9 +32,11 @@
     X(region_share_above_noise, 0.2) \
     X(region_share_unpruned, 0.5) \
     /* Scattered markers carry an axis if each has this many times the mean squared loading, they \
-     * are at most the next share of all, and the others show only noise along it. */ \
+     * are at most the next share of all, and hold the one after that of the axis, where chance \
+     * gives 1%. The other markers must show only noise along it. */ \
     X(outlying_load, 11) \
     X(outlying_marker_share, 0.02) \
+    X(outlying_axis_share, 0.05) \
     /* An axis that turns by no more than this keeps its direction. */ \
     X(stable_degrees, 10)
 // clang-format on

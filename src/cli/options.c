@@ -58,6 +58,10 @@ const ep_option ep_option_table[] = {
      "the largest relative residual of a kept axis",
      .initial = "1e-4", .least = 1e-12, .most = 0.1},
     {"loadings", FIT, IS(FLAG, loadings), .help = "also write PREFIX.loadings.tsv"},
+    {"scan", EP_PCA | EP_PLAN, IS(FLAG, scan), .help =
+     "also write PREFIX.markers.tsv: how unusually each marker follows the axes above noise"},
+    {"pairwise-fst", EP_PCA | EP_PLAN, IS(FLAG, pairwise_fst), .help =
+     "also write PREFIX.fst.tsv: Hudson's Fst between each two groups, with standard errors"},
     {"evec", EP_PCA | EP_PLAN | EP_PROJECT, IS(FLAG, evec), .help =
      "also write the map as PREFIX.evec, in smartpca's layout"},
     {"model-axes", EP_PCA | EP_PLAN, IS(CHOICE, model_axes), "shareable|all", .help =

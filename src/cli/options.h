@@ -43,7 +43,7 @@ typedef struct {
     int64_t axis_count;
     int scale, noise, solver, model_axes;
     double tolerance;
-    bool loadings, evec;
+    bool loadings, evec, scan, pairwise_fst;
 
     int64_t replicates, per_group, teams;
     const char *model;

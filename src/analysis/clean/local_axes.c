@@ -31,8 +31,13 @@ static bool is_clear(const ep_baseline *baseline, int64_t axis, double clearance
            baseline->edge + clearance * (baseline->edge - mean_noise(baseline));
 }
 
-bool ep_axis_stands_out(const ep_baseline *baseline, int64_t axis) {
-    return is_clear(baseline, axis, CLEARANCE);
+int64_t ep_axes_that_count(const ep_baseline *baseline) {
+    int64_t axes = baseline->eigen.count;
+    while (axes > 0 && !ep_axis_is_genome_wide(baseline, axes - 1) &&
+           !is_clear(baseline, axes - 1, CLEARANCE))
+        axes--;
+    ep_comm_bcast(&baseline->mixture.panel->grid->all, &axes, sizeof axes);
+    return axes;
 }
 
 /* Rank 0. */
@@ -172,7 +177,7 @@ static void sum_ordinary(const space *self) {
 /* Drift moves the whole genome, so a real group shows in the ordinary markers too. Without it,
  * those show only what an axis of strength theta gains by fitting noise of radius 2 sigma: 2
  * sigma^2 / theta. */
-static bool is_only_noise(const space *self, ep_dense direction, double excess, double strength) {
+static bool is_only_noise(const space *self, ep_dense direction, double excess, double eigenvalue) {
     const ep_baseline *baseline = self->baseline;
     double noise = 0, fourth_powers = 0, sigma = (baseline->edge - mean_noise(baseline)) / 2;
     turn(self->vectors, direction, self->along);
@@ -180,14 +185,33 @@ static bool is_only_noise(const space *self, ep_dense direction, double excess, 
         noise += self->noise.at[i] * pow(self->along[i], 2);
         fourth_powers += pow(self->along[i], 4);
     }
-    double theta = strength - noise, error = noise * sqrt(2 / baseline->effective_markers);
-    return 1 / fourth_powers >= LEAST_PEOPLE && theta > 2 * sigma &&
+    double half = fmax(sigma, (eigenvalue - noise) / 2),
+           theta = half + sqrt(half * half - sigma * sigma);
+    double error = noise * sqrt(2 / baseline->effective_markers);
+    return 1 / fourth_powers >= LEAST_PEOPLE &&
            excess < 2 * sigma * sigma / theta + MOST_ERRORS * error + WEAK_SHARE * theta;
+}
+
+/* Rank 0. Drops the markers that lie far out along a direction, if they are few and hold much of
+ * it. */
+static void drop_outlying(ep_cleaning *cleaning, const space *self, ep_dense direction) {
+    double markers = (double)self->image.rows, total = turn(self->image, direction, self->along);
+    double least = ep_threshold.outlying_load * total / markers, count = 0, held = 0;
+    for (int64_t j = 0; j < self->image.rows; j++)
+        if (pow(self->along[j], 2) > least) {
+            count++;
+            held += pow(self->along[j], 2);
+        }
+    if (count > ep_threshold.outlying_marker_share * markers ||
+        held < ep_threshold.outlying_axis_share * total)
+        return;
+    for (int64_t j = 0; j < self->image.rows; j++)
+        if (pow(self->along[j], 2) > least)
+            cleaning->selection.fate[cleaning->panel.used_marker[j]] = EP_OUTLYING;
 }
 
 /* Rank 0. */
 static int drop_scattered(ep_cleaning *cleaning, const space *self, ep_error *err) {
-    int64_t markers = self->image.rows;
     sum_ordinary(self);
     if (ep_dense_eigen(self->excess.at, self->excess.rows, self->values, err))
         return 1;
@@ -195,16 +219,8 @@ static int drop_scattered(ep_cleaning *cleaning, const space *self, ep_error *er
         ep_dense direction = ep_dense_columns(self->excess, a, 1);
         if (!is_only_noise(self, direction, self->values[a],
                            turn(self->image, direction, self->along)))
-            return 0;
-        double least = ep_threshold.outlying_load * turn(self->image, direction, self->along) /
-                       (double)markers,
-               count = 0;
-        for (int64_t j = 0; j < markers; j++)
-            count += pow(self->along[j], 2) > least;
-        for (int64_t j = 0;
-             count <= ep_threshold.outlying_marker_share * (double)markers && j < markers; j++)
-            if (pow(self->along[j], 2) > least)
-                cleaning->selection.fate[cleaning->panel.used_marker[j]] = EP_OUTLYING;
+            break;
+        drop_outlying(cleaning, self, direction);
     }
     return 0;
 }
@@ -246,10 +262,7 @@ static int drop_either(ep_cleaning *cleaning, const space *self, ep_error *err) 
 int ep_drop_local_axes(ep_cleaning *cleaning, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
     space self = {.baseline = cleaning->baseline};
-    int64_t axes = 0;
-    while (axes < self.baseline->eigen.count && ep_axis_stands_out(self.baseline, axes))
-        axes++;
-    ep_comm_bcast(&cleaning->dataset->grid.all, &axes, sizeof axes);
+    int64_t axes = ep_axes_that_count(self.baseline);
     return axes > 0 &&
            (gather(&self, axes, &scratch, err) ||
             share_fates(cleaning,

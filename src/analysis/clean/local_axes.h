@@ -5,8 +5,8 @@
 #include "analysis/clean/structure.h"
 #include "evenpca/cleaning.h"
 
-/* Whether an axis lies clear of the bulk of the noise, be it local or not. */
-bool ep_axis_stands_out(const ep_baseline *baseline, int64_t axis);
+/* Collective. Up to the last axis that is genome-wide, or lies clear of the bulk of the noise. */
+int64_t ep_axes_that_count(const ep_baseline *baseline);
 
 /* Both are collective. They drop those markers from the cleaning's selection, and record the
  * regions. Before pruning, any block of LD makes an axis in the noise, so only the strongest

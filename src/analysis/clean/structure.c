@@ -15,15 +15,6 @@ bool ep_axis_is_genome_wide(const ep_baseline *baseline, int64_t axis) {
     return baseline->test[axis].p_value < ep_threshold.axis_p_value;
 }
 
-/* Up to the last that is genome-wide, or that a region might carry. */
-static int64_t axes_that_count(const ep_baseline *baseline) {
-    int64_t axes = baseline->eigen.count;
-    while (axes > 0 && !ep_axis_is_genome_wide(baseline, axes - 1) &&
-           !ep_axis_stands_out(baseline, axes - 1))
-        axes--;
-    return axes;
-}
-
 /* Collective. A missing call is the mean here, as it will be in the correlations, so that the axes
  * also hold what missing calls add to those. */
 static int fit_roughly(ep_structure *self, ep_error *err) {
@@ -71,8 +62,7 @@ int ep_structure_find(ep_structure *self, const ep_panel *panel, const ep_select
         ep_panel_list_missing(&self->thinned, err) || fit_roughly(self, err))
         return 1;
     const ep_baseline *rough = &self->baseline;
-    int64_t axes = axes_that_count(rough);
-    ep_comm_bcast(&panel->grid->all, &axes, sizeof axes);
+    int64_t axes = ep_axes_that_count(rough);
     ep_solver_settings solver = {
         .solver = EP_SOLVER_ITERATIVE, .tolerance = FINE, .memory = INT64_MAX, .threads = 1};
     if (axes > 0 &&
