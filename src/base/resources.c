@@ -17,7 +17,7 @@ extern void openblas_set_num_threads(int threads) __attribute__((weak));
 /* The allowance, which docs/memory.md states: for the code that the work pages in and the small
  * buffers of MPI, the BLAS and htslib; for each thread; and for what grows with the arrays that
  * those libraries are handed. */
-static const double LIBRARY_BYTES = 7 << 20, THREAD_BYTES = 1 << 20, LIBRARY_SHARE = 0.08;
+static const double LIBRARY_BYTES = 5 << 20, THREAD_BYTES = 1 << 20, LIBRARY_SHARE = 0.08;
 /* The size of a process at its start varies by less than this between runs. */
 static const double START_SLACK = 2 << 20;
 
