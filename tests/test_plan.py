@@ -198,3 +198,31 @@ def test_traffic_follows_the_model(cohort, tmp_path):
     record = analyse("pca", cohort, "--grid", "2x2", ranks=4, out=tmp_path / "run").record
     measured, expected = traffic(record)
     assert measured == pytest.approx(expected, rel=0.15)
+
+
+def seconds(plan):
+    count, unit = re.match(r"roughly (\d+) (\w+?)s?$", plan["Time"]).groups()
+    return int(count) * {"second": 1, "minute": 60, "hour": 3600}[unit]
+
+
+def test_pruning_and_the_map_take_time():
+    sizes = ["--samples", 100000, "--markers", 100000, "--threads", 1, "--memory", "16G"]
+    assert seconds(Plan(*sizes, "--prune", "--prune-window", 5000)) > 2 * seconds(Plan(*sizes))
+    assert seconds(Plan("--samples", 1200, "--markers", 2000, "-k", 400, "--threads", 1)) > 3
+
+
+@measures_memory
+def test_plan_covers_project(cohort, tmp_path):
+    model = analyse("pca", cohort, *QUICK, out=tmp_path / "fit").path("model")
+    arguments = [cohort, "--model", model, "--threads", 1]
+    plan = Plan(*arguments, "--analysis", "project")
+    assert re.fullmatch(r"project of 8,000 samples at [\d,]+ markers, with -k 4", plan["Run"])
+    limit = int(plan.least / MIB) + 2
+    outputs = analyse("project", *arguments, "--memory", f"{limit}M", out=tmp_path / "run")
+    assert limit * MIB / 2 < peak(outputs) <= limit * MIB
+
+
+def test_a_refusal_names_the_groups_that_cause_it():
+    assert "in 20,000 groups" in refusal(
+        "plan", "--samples", 40000, "--markers", 500, "--populations", 20000, "--per-group", 1,
+        "--replicates", 1000, "--threads", 1, "--memory", "200M")
