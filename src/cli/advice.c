@@ -13,7 +13,9 @@
 /* A survey may take as long as the run has, or this many seconds. It needs a few buffers even where
  * the limit leaves nothing. */
 static const double SURVEY_SECONDS = 30;
-enum { SURVEY_BYTES = 8 << 20, MOST_GUESSED_GROUPS = 100 };
+enum { SURVEY_BYTES = 8 << 20, LEAST_GUESSED_GROUPS = 20, MOST_SCATTER_AXES = 100 };
+/* simulate makes a round of markers, and gathers it. */
+static const double SIMULATION_BYTES = 34 << 20;
 /* Where a run needs more than its inputs explain, it is advised this many times what it wanted. */
 static const double UNEXPLAINED_FACTOR = 2;
 
@@ -92,7 +94,8 @@ static double least_for(const ep_session *session, const ep_survey *survey, int6
     ep_error cause;
     if (ep_session_job(session, session->command->bit, &job, &cause))
         return NAN;
-    ep_session_size_job(session, samples, markers, MOST_GUESSED_GROUPS, &job);
+    ep_session_size_job(session, samples, markers, ep_max(LEAST_GUESSED_GROUPS, survey->groups),
+                        &job);
     job.contigs = survey->contigs;
     job.seekable = !survey->streamed;
     job.may_widen = survey->streamed;
@@ -118,6 +121,8 @@ static double survey_run(ep_session *session) {
     double now = ep_now();
     ep_survey survey = {.deadline = now + fmax(SURVEY_SECONDS, now - session->log->started)};
     ep_error cause;
+    if (session->command->bit == EP_SIMULATE)
+        return SIMULATION_BYTES + (double)(options->samples * session->world.size);
     if (!survey_options(options, &survey))
         return NAN;
     if (session->command->bit & (EP_PCA | EP_SENSITIVITY | EP_PROJECT)) {
@@ -138,7 +143,12 @@ static double survey_run(ep_session *session) {
     for (int64_t i = 0; i < options->inputs.count; i++)
         if (!ep_survey_table(&survey, options->inputs.at[i]))
             return NAN;
-    return lists + survey.passing + ep_report_bytes(survey.rows, 0, 0);
+    /* Any group may be a source, with a share in every sample and a scatter on the axes. */
+    int64_t axes = ep_min(survey.columns, MOST_SCATTER_AXES),
+            sources = session->command->bit == EP_RESCALE ? 0 : survey.groups;
+    double shares =
+        sizeof(double) * (double)(sources * (survey.rows + 2 * survey.groups + 2 * axes * axes));
+    return lists + survey.passing + shares + ep_report_bytes(survey.rows, survey.groups, 0);
 }
 
 void ep_session_advise(ep_session *session, ep_error *err) {

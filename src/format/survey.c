@@ -19,6 +19,32 @@ static const double ROW_BYTES = 200, FILE_BYTES = 2 << 20;
 /* The columns of a line that can hold names. */
 enum { NAME_COLUMNS = 6, LINES_PER_CHECK = 1024, RECORD_BYTES_AT_ONCE = 1 << 20 };
 
+/* Labels stand among a table's first columns, and repeat. A column of more texts holds none. */
+enum { LABEL_COLUMNS = 12, MOST_LABELS = 5000 };
+
+typedef struct {
+    ep_names of_column[LABEL_COLUMNS];
+} labels;
+
+static void labels_free(labels *self) {
+    for (int c = 0; c < LABEL_COLUMNS; c++)
+        ep_names_free(&self->of_column[c]);
+}
+
+/* Cuts up the line. */
+static bool add_labels(labels *self, char *line) {
+    const char *separators = strchr(line, '\t') ? "\t" : strchr(line, ',') ? ",;" : " ;";
+    ep_error cause;
+    int64_t number;
+    for (int c = 0; c < LABEL_COLUMNS && line; c++) {
+        const char *cell = strsep(&line, separators);
+        ep_names *seen = &self->of_column[c];
+        if (seen->count <= MOST_LABELS && ep_names_intern(seen, cell, &number, &cause))
+            return false;
+    }
+    return true;
+}
+
 typedef struct {
     int64_t lines, records;  /* all lines, and those that do not start with # */
     int64_t contigs;         /* how often the first cell changes */
@@ -56,7 +82,8 @@ static void count_line(text_count *count, const ep_lines *lines, char previous[N
     }
 }
 
-static bool count_text(const ep_survey *survey, const char *path, text_count *count) {
+/* `seen` may be NULL. */
+static bool count_text(const ep_survey *survey, const char *path, text_count *count, labels *seen) {
     EP_SCOPED_LINES ep_lines lines = {0};
     ep_error cause;
     char previous[NAME_MAX] = "";
@@ -67,7 +94,8 @@ static bool count_text(const ep_survey *survey, const char *path, text_count *co
         if (!lines.text)
             return true;
         count_line(count, &lines, previous);
-        if (count->lines % LINES_PER_CHECK == 0 && ep_now() > survey->deadline)
+        if ((seen && !add_labels(seen, lines.text)) ||
+            (count->lines % LINES_PER_CHECK == 0 && ep_now() > survey->deadline))
             break;
     }
     return false;
@@ -81,8 +109,13 @@ static void pass_through(ep_survey *survey, const text_count *count, double byte
 
 bool ep_survey_table(ep_survey *survey, const char *path) {
     text_count count;
-    if (!count_text(survey, path, &count))
+    EP_CLEANUP(labels_free) labels seen = {0};
+    if (!count_text(survey, path, &count, &seen))
         return false;
+    for (const ep_names *texts = seen.of_column; texts < seen.of_column + LABEL_COLUMNS; texts++)
+        if (texts->count <= ep_min(MOST_LABELS, count.lines / 2 + 1))
+            survey->groups = ep_max(survey->groups, texts->count);
+    survey->columns = ep_max(survey->columns, count.widest);
     survey->rows = ep_max(survey->rows, count.lines);
     pass_through(survey, &count,
                  2 * count.bytes + (GROWING * sizeof(char *) + INDEXED_BYTES) * count.cells +
@@ -119,15 +152,15 @@ static void add_text_calls(ep_survey *survey, const text_count *count, double ca
 
 static bool survey_fileset(ep_survey *survey, const ep_part *part) {
     text_count samples, markers, calls;
-    if (!count_text(survey, part->sample_path, &samples) ||
-        !count_text(survey, part->marker_path, &markers))
+    if (!count_text(survey, part->sample_path, &samples, NULL) ||
+        !count_text(survey, part->marker_path, &markers, NULL))
         return false;
     add_samples(survey, samples.records, samples.name_bytes);
     add_markers(survey, markers.records, markers.contigs, markers.name_bytes);
     pass_through(survey, &markers, 0);
     if (part->format == &ep_bed_format || part->format == &ep_pgen_format)
         return true;
-    if (count_text(survey, part->path, &calls))
+    if (count_text(survey, part->path, &calls, NULL))
         add_text_calls(survey, &calls, (double)samples.records * (double)markers.records);
     return ep_now() < survey->deadline;
 }
@@ -180,7 +213,7 @@ static bool survey_part(ep_survey *survey, const ep_part *part, const ep_input *
         return survey_fileset(survey, part);
     survey->streamed = true;
     bool by_lines = part->format == &ep_vcf_format || part->format == &ep_text_matrix_format;
-    if (!by_lines || !count_text(survey, part->path, &count))
+    if (!by_lines || !count_text(survey, part->path, &count, NULL))
         return is_regular(part->path) && survey_records(survey, alone);
     if (part->format != &ep_vcf_format) {
         survey_matrix(survey, &count);

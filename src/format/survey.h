@@ -9,8 +9,9 @@
 typedef struct {
     double deadline; /* an ep_now() after which the survey gives up */
     int64_t samples, markers, contigs;
-    int64_t rows;    /* of the longest table */
-    bool streamed;   /* rank 0 alone reads the calls */
+    int64_t rows;            /* of the longest table */
+    int64_t groups, columns; /* the most labels that a table could give, and its most cells a row */
+    bool streamed;           /* rank 0 alone reads the calls */
     bool either_way; /* a text matrix, whose samples and markers may be the other way round */
     double kept;     /* bytes that the reader holds to the end of the run */
     double passing;  /* the most that reading one file takes beside those */
