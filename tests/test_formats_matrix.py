@@ -48,6 +48,11 @@ def test_as_people_save_it(tmp_path, read, change):
     assert got.holds(DOSAGES) and (got.iid, got.id, got.notes) == (SAMPLES, MARKERS, [])
 
 
+def test_a_name_may_hold_another_separator(tmp_path, read):
+    (tmp_path / "m").write_text("IID,rs1,rs2\nAnn; twin,0,1\nBo,2,1\n")
+    assert read("m").iid == ["Ann; twin", "Bo"]
+
+
 def test_other_columns_before_and_after(tmp_path, read):
     rows = [["Pekin", *np.nan_to_num(row, nan=9), name, "checked", 1]
             for name, row in zip(SAMPLES, DOSAGES)]

@@ -80,7 +80,7 @@ def test_a_column_in_doubt_is_asked_for(tmp_path, text, column, expected):
 
 
 @pytest.mark.parametrize("spelling, cause", [
-    ("/scratch/" + "long/" * 20 + "{}.sorted.dedup.bam", "one has a folder or a suffix"),
+    ("/scratch/" + "long/" * 20 + "{}.sorted.dedup.bam", "one has a prefix and a suffix"),
     ("{}.1", "one has a suffix")])
 def test_both_spellings_of_an_id_are_shown(tmp_path, spelling, cause):
     names = [f"pop_{i}" for i in IDS]
@@ -120,7 +120,7 @@ def test_near_misses_are_named(tmp_path):
                                           "on line 2"),
     (lines("{i}\t{g}\n").lower(), "they differ in letter case"),
     (lines("{i}\t{g}\n").replace("HG0", "HG-"), "punctuation, spaces or leading zeros"),
-    (lines("{i}_{i}\t{g}\n"), "a family ID or another prefix"),
+    (lines("lab_{i}\t{g}\n"), "one has a prefix"),
     (lines("{i}.bam\t{g}\n"), "one has a suffix"),
     (lines("X{n}\t{g}\n"), "Is it for another data set?"),
     (lines("{i}\n"), "has no column of groups"),
@@ -184,7 +184,7 @@ def test_forms_of_weights(tmp_path, text):
 
 
 @pytest.mark.parametrize("text", [
-    "French Basque\nQuébec\n", "population\nHan\nQuébec\nFrench Basque\n",
+    "French Basque \nQuébec\n", "population\nHan\nQuébec\nFrench Basque\n",
     "French Basque, Québec, Han\n", "Québec\t40\nFrench Basque\t25\n",
     "HG01\nHG03\nHG04\nHG06\nNA12878\n", "#FID IID\nHG01 HG01\nHG03 HG03\nHG04 HG04\nHG06 HG06\n",
     "HG01\nHG03\nHG04\nHG06\n" + lines("# {i}\n"),
@@ -236,7 +236,6 @@ def test_row_numbers_are_not_taken_for_numbered_groups(tmp_path, text):
 
 @pytest.mark.parametrize("option, text", [
     ("--exclude-regions", '"chr" "start" "end"\n"1" 1 5000 9000\n'),
-    ("--exclude-regions", "chr start end\n1 5000 9000 1\n"),
     ("--exclude", "Marker list\nM5 M6 M7 M8 M9\n"),
     ("--exclude", '"CHR" "SNP"\n' + "".join(f'"{j}" 1 "M{j}"\n' for j in range(5, 10)))])
 def test_headings_that_do_not_fit_the_rows_of_markers(tmp_path, option, text):

@@ -69,6 +69,8 @@ static void test_marker_ids(void **state) {
         {".txt", "6:25:A,C\n", "....x..", NULL},
         {".txt", "# kept\nrs1\n.\nrs99\n", "x......", "rs99"},
         {".csv", "CHR,SNP,proxy\n1,rs1,rs7\n", "x......", NULL},
+        {".tsv", "SNP\tproxy\n1\trs1\trs7\n", "x......", NULL},
+        {".csv", "SNP,proxy\nrs1,rs7,checked\nrs7;rs2,rs2\n", "x......", "rs7;rs2"},
         {".pvar", "##source=a\n#CHROM\tPOS\tID\tREF\tALT\n1\t1000\trs1\tA\tG\n", "x......", NULL},
         {".bim", "1\trs1\t0\t1000\tA\trs7\n", "x......", NULL},
         {".txt", "", ".......", "lists no markers"},

@@ -57,6 +57,11 @@ static int read_marker(ep_part *part, ep_text_file *file, ep_error *err) {
     char *const *cell = file->cells.at;
     uint8_t *calls = file->calls.next; /* holds both bases, until the alleles are known */
     bool has_deletion = strchr(cell[ALLELES], '-'), called[UNKNOWN + 1] = {false};
+    if (!*cell[ALLELES] && !*cell[CHROMOSOME])
+        return ep_lines_fail(&file->lines, err,
+                             "'%.40s' has neither alleles nor a chromosome. Remove the line, or "
+                             "write NA in its cells",
+                             cell[ID]);
     for (int64_t i = 0; i < file->calls.columns; i++) {
         int base[2];
         if (!parse_call(cell[LEADING_COLUMNS + i], has_deletion, base))

@@ -9,6 +9,7 @@
 #include "base/sizes.h"
 #include "format/tables/sheet.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,7 +18,7 @@ enum { TOP_LINES = 5, MOST_LEADING = 8, NOT_A_NUMBER = INT_MIN };
 /* What one of the first columns holds. */
 typedef struct {
     int first;
-    bool words, varies, above_one, heterozygous;
+    bool words, numbers, varies, above_one, heterozygous;
 } column_facts;
 
 typedef struct {
@@ -48,8 +49,8 @@ static int value_of(const char *cell) {
     if (*cell >= '0' && *cell <= '9' && !cell[1])
         return *cell - '0';
     char *end;
-    long value = strtol(cell, &end, 10);
-    if (end > cell && !*end && labs(value) < INT_MAX)
+    double value = strtod(cell, &end);
+    if (end > cell && !*end && fabs(value) < INT_MAX && value == floor(value))
         return (int)value;
     return ep_cell_is_missing(cell) ? -1 : NOT_A_NUMBER;
 }
@@ -155,6 +156,7 @@ static int survey(structure *in, ep_error *err) {
             int value = in->values[c];
             facts->first = first ? value : facts->first;
             facts->words |= value == NOT_A_NUMBER;
+            facts->numbers |= value >= 0;
             facts->varies |= value != facts->first;
             facts->above_one |= value > 1 || value < 0;
             facts->heterozygous |= in->lines == 2 && value != in->values[in->columns + c];
@@ -192,10 +194,12 @@ static int find_loci(structure *in, ep_error *err) {
         doubt = by_names < 1 || by_names > MOST_LEADING;
     } else if (!given) {
         in->leading = 1;
-        for (int64_t c = 1; c < MOST_LEADING; c++)
+        for (int64_t c = 1; c < MOST_LEADING; c++) {
             in->leading = in->facts[c].words ? c + 1 : in->leading;
+            doubt |= in->facts[c].words && in->facts[c].numbers;
+        }
         in->leading += (in->columns - in->leading) % per_locus;
-        doubt = may_be_population(in);
+        doubt |= may_be_population(in);
     }
     in->loci = (in->columns - in->leading) / per_locus;
     if (doubt)
@@ -205,7 +209,7 @@ static int find_loci(structure *in, ep_error *err) {
                        "population, and so on",
                        in->part->path,
                        named ? "the line above the samples is no list of their loci"
-                             : "its first numbers may be populations or alleles");
+                             : "its first columns may be populations or alleles");
     return (in->loci < 1 || (in->columns - in->leading) % per_locus != 0) &&
            ep_fail(err, "%s has %s columns, which leaves no pairs of alleles after the first %lld",
                    in->part->path, ep_count_text(in->columns).text, (long long)in->leading);

@@ -126,6 +126,18 @@ static int64_t starred_columns(const ep_cells *cells) {
     return starred;
 }
 
+/* As a matrix, DArT's scores would be read as counts. */
+static int check_dart_order(const ep_text_file *file, ep_error *err) {
+    char *const *at = file->cells.at;
+    for (int64_t c = 1; c < file->cells.filled; c++)
+        if (strcasecmp(at[c], "AlleleID") == 0 && ep_word_rank(at[0], "cloneid") < 0)
+            return ep_lines_fail(&file->lines, err,
+                                 "AlleleID heads column %lld. Make it the first, as in a DArT "
+                                 "report, or add --coding 0..2 if the numbers count an allele",
+                                 (long long)c + 1);
+    return 0;
+}
+
 static int describe(ep_part *part, ep_samples *samples, ep_error *err) {
     EP_CLEANUP(ep_text_file_free) ep_text_file file = {0};
     ep_cells *cells = &file.cells;
@@ -148,6 +160,8 @@ static int describe(ep_part *part, ep_samples *samples, ep_error *err) {
             continue;
         if (ep_word_rank(cells->at[0], "rs") == 0 && ep_word_rank(cells->at[1], "alleles") == 0)
             return ep_hapmap_read(part, &file, samples, err);
+        if (starred == 0 && coding.kind != EP_CODING_RANGE && check_dart_order(&file, err))
+            return 1;
         bool is_starred = strcmp(cells->at[0], "*") == 0;
         bool is_dart = starred > 0 || ep_word_rank(cells->at[0], "alleleid cloneid") >= 0;
         if (is_starred)

@@ -109,23 +109,26 @@ static bool holds_genotypes(const scanner *scan, int64_t width_above) {
 /* Stops at the first line of genotypes, and splits it. `header` gets the line before it. */
 static int find_first_row(scanner *scan, char **header, ep_error *err) {
     ep_lines *lines = &scan->lines;
+    ep_cells *cells = &scan->cells;
+    bool headed = false; /* what is above is surely a header, so genotypes come next */
     for (int64_t passed = 0, width = 0; passed <= MOST_TITLE_LINES; passed++) {
         if (ep_lines_next(lines, err))
             return 1;
         if (!lines->text)
             break;
         char *copy = ep_format(&scan->pool, "%s", lines->text);
-        scan->cells.separator = ep_separator_of(lines->text);
-        if (ep_pool_check(&scan->pool, err) || ep_cells_split(&scan->cells, lines->text, err))
+        if (!headed)
+            cells->separator = ep_separator_of(lines->text);
+        if (ep_pool_check(&scan->pool, err) || ep_cells_split(cells, lines->text, err))
             return 1;
-        if (scan->cells.filled > 0 && !ep_starts_remark(scan->cells.at[0]) &&
-            holds_genotypes(scan, width))
+        if (cells->filled > 0 && !ep_starts_remark(cells->at[0]) &&
+            (headed || holds_genotypes(scan, width)))
             return 0;
-        if (scan->cells.filled > 1) {
+        if (cells->filled > 1 && !headed) {
+            bool known = kind_of(cells->at[0]) < EP_LEAD_KINDS;
             *header = copy;
-            width = scan->cells.separator == ' ' && kind_of(scan->cells.at[0]) == EP_LEAD_KINDS
-                        ? 1
-                        : scan->cells.filled;
+            headed = known && cells->filled > 2 && cells->separator != ' ';
+            width = known || cells->separator != ' ' ? cells->filled : 1;
         }
     }
     return ep_fail(err,

@@ -147,6 +147,11 @@ static int check_coding(const text_matrix *matrix, bool sample_rows, ep_error *e
         grid->lead[EP_LEAD_COUNTED].count > 0 ||
         (grid->lead[EP_LEAD_FID].count > 0 && grid->lead[EP_LEAD_PHENOTYPE].count > 0))
         return 0;
+    if (row_names(grid)->count > 0 && strstr(row_names(grid)->at[0], "|F|"))
+        return ep_fail(err,
+                       "%s has DArT's marker IDs. Add --coding dart if it has DArT's scores, or "
+                       "--coding 0..2 if the numbers count an allele",
+                       path);
     if (!grid->has_low || !grid->has_high)
         return ep_fail(err,
                        "%s has no genotype %s 1, so its coding is in doubt. Add --coding 0..2 if "

@@ -32,14 +32,10 @@ static bool is_coordinate(const char *text) {
 
 /* A sample may be called PC1 too, but its row also holds numbers. */
 static bool heads_axes(const ep_sheet *sheet, int64_t row) {
-    bool axes = false;
-    for (int64_t column = 0; column < sheet->row[row].cells; column++) {
-        const char *text = ep_sheet_cell(sheet, row, column);
-        if (is_coordinate(text))
-            return false;
-        axes |= axis_number(text) > 0;
-    }
-    return axes && sheet->row[row].cells > 1;
+    for (int64_t column = 0; column < sheet->row[row].cells; column++)
+        if (axis_number(ep_sheet_cell(sheet, row, column)) > 0)
+            return sheet->row[row].cells > 1 && ep_sheet_count_numbers(sheet, row) == 0;
+    return false;
 }
 
 /* A title may hold a number too, but then it is not as wide as the table. */

@@ -61,7 +61,7 @@ int ep_named_column(const ep_sheet *sheet, const char *wanted, int64_t *column, 
  * last column of a .fam or .pedind; PLINK users keep them in the first. */
 static int64_t conventional_column(const ep_sample_rows *match) {
     const ep_sheet *sheet = match->sheet;
-    if (sheet->header >= 0)
+    if (ep_sheet_column(sheet, EP_GROUP_WORDS) >= 0)
         return ep_sheet_column(sheet, EP_GROUP_WORDS);
     if (ep_has_extension(sheet->path, ".ind") && sheet->columns == IND_COLUMNS)
         return IND_COLUMNS - 1;
@@ -120,7 +120,8 @@ int ep_group_column(const ep_sample_rows *match, const char *wanted, int64_t *co
                     ep_error *err) {
     const ep_sheet *sheet = match->sheet;
     *column = match->iid_column - 1;
-    if (wanted && strcasecmp(wanted, "FID") == 0 && sheet->header < 0 && *column >= 0)
+    if (wanted && strcasecmp(wanted, "FID") == 0 && ep_sheet_column(sheet, "fid") < 0 &&
+        match->iid_column == 1)
         return 0;
     if (wanted)
         return ep_named_column(sheet, wanted, column, err);

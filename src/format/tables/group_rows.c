@@ -1,11 +1,10 @@
 #include "format/tables/group_rows.h"
 
 #include "base/sizes.h"
-#include "format/tables/sample_rows.h"
 
 #include <string.h>
 
-/* Only the leading rows are searched for a heading, or for names in another letter case. */
+/* Only the leading rows are searched for names in another letter case. */
 enum { MOST_GROUPS_LISTED = 30, LEADING_ROWS = 100 };
 
 int64_t ep_group_find(const ep_names *groups, const char *name) {
@@ -22,28 +21,18 @@ int64_t ep_group_find(const ep_names *groups, const char *name) {
     return found;
 }
 
-/* Where groups are numbers, row numbers and shares name them too: then the heading decides. */
 int64_t ep_group_key_column(const ep_sheet *sheet, const ep_names *groups, int64_t *column) {
     int64_t most = 0;
     for (int64_t at = 0; at < sheet->columns; at++) {
         int64_t named = 0;
-        bool headed = false;
         for (int64_t row = 0; row < sheet->rows; row++) {
             const char *name = ep_sheet_cell(sheet, row, at);
-            if (named == 0 && row < LEADING_ROWS && !headed) {
-                const char *heading =
-                    ep_sheet_cell(sheet, row, at - ep_sheet_lacks_heading(sheet, row));
-                headed = ep_word_rank(heading, EP_GROUP_WORDS) >= 0;
-            }
-            if (at > 0 && ep_sheet_is_comment(sheet, row))
-                continue;
-            named += (row < LEADING_ROWS ? ep_group_find(groups, name)
-                                         : ep_names_find(groups, name)) >= 0;
+            if (at == 0 || !ep_sheet_is_comment(sheet, row))
+                named += (row < LEADING_ROWS ? ep_group_find(groups, name)
+                                             : ep_names_find(groups, name)) >= 0;
         }
-        if (named > most || (named > 0 && named == most && headed)) {
-            most = named;
-            *column = at;
-        }
+        *column = named > most ? at : *column;
+        most = ep_max(most, named);
     }
     return most;
 }

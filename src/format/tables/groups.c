@@ -71,7 +71,7 @@ static int groups_from_table(const char *path, const char *wanted, const ep_samp
     EP_SAMPLE_ROWS match = {0};
     int64_t column;
     return ep_sheet_read(&sheet, path, err) ||
-           ep_sample_rows_match(&match, &sheet, samples, wanted, err) ||
+           ep_sample_rows_match(&match, &sheet, samples, false, err) ||
            ep_sample_rows_require(&match, log, err) ||
            ep_sheet_check_widths(&sheet, match.row_of, samples->count, match.iid_column, err) ||
            ep_group_column(&match, wanted, &column, log, err) ||

@@ -60,15 +60,20 @@ static int read_line(id_list *list, ep_error *err) {
     /* What seems a separator may be part of an ID, as in rs1;rs2 or 1:752566:G:A,C. */
     if (mark(list, text))
         return 0;
-    cells->separator = ep_separator_of(text);
+    if (list->column == EVERY_CELL || list->width > 0 || !cells->separator)
+        cells->separator = ep_separator_of(text);
     if (ep_cells_split(cells, text, err))
         return 1;
     bool at_top = list->matches == 0 && list->strangers.count < LINES_ABOVE_HEADER;
     if (cells->filled == 0 || (at_top && take_header(list)) || ep_starts_remark(cells->at[0]))
         return 0;
-    /* Headings that do not fit the first row are a title, or have been shifted by row names. */
-    if (list->width > 0 && cells->count != list->width)
+    /* R gives row names no heading. Words that fit no row were a title. */
+    if (list->width > 0 && cells->count != list->width &&
+        (cells->separator == ' ' || cells->count == 1))
         list->column = EVERY_CELL;
+    else if (list->column >= 0 && list->width > 1 && cells->count == list->width + 1 &&
+             cells->separator == '\t')
+        list->column++;
     list->width = 0;
     int64_t first = ep_max(list->column, 0), before = list->matches;
     int64_t end = list->column == EVERY_CELL ? cells->filled : ep_min(first + 1, cells->filled);

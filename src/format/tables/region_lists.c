@@ -69,39 +69,28 @@ static const char *chromosome_name(region_list *list, const char *text) {
                : name;
 }
 
-static bool spans(const ep_sheet *sheet, int64_t row, int64_t start_column, int64_t end_column) {
-    int64_t start = position_of(ep_sheet_cell(sheet, row, start_column));
-    return start >= 0 && position_of(ep_sheet_cell(sheet, row, end_column)) >= start;
-}
-
-static int take_header(region_list *list, int64_t row, ep_error *err) {
+static int find_header(region_list *list, ep_error *err) {
     static const char *const words[3] = {"chr chrom chromosome contig seqnames",
                                          "start chromstart startbp bp1 from begin first",
                                          "end chromend endbp bp2 to stop last"};
-    ep_names_free(&list->sheet.headings);
-    if (ep_sheet_set_header(&list->sheet, row, 0, err))
+    ep_sheet *sheet = &list->sheet;
+    int64_t first = 0;
+    while (first < sheet->rows &&
+           (ep_sheet_is_comment(sheet, first) || ep_sheet_count_numbers(sheet, first) < 2))
+        first++;
+    if (first < sheet->rows && ep_sheet_find_header(sheet, first, words[1], err))
         return 1;
-    int64_t column[3];
-    for (int i = 0; i < 3; i++)
-        if ((column[i] = ep_sheet_column(&list->sheet, words[i])) < 0)
-            return 0;
-    /* The cell more may be a row name in front, as R writes it, or a label behind. */
-    const ep_sheet *sheet = &list->sheet;
-    int64_t shift = ep_sheet_lacks_heading(sheet, row);
-    for (int64_t below = row + 1; shift && below < sheet->rows; below++)
-        shift =
-            ep_sheet_is_comment(sheet, below) || spans(sheet, below, column[1] + 1, column[2] + 1);
-    for (int i = 0; i < 3; i++)
-        list->column[i] = column[i] + shift;
     list->headed = true;
+    for (int i = 0; i < 3; i++)
+        list->headed &= (list->column[i] = ep_sheet_column(sheet, words[i])) >= 0;
+    for (int i = 0; i < 3 && !list->headed; i++)
+        list->column[i] = i;
     return 0;
 }
 
 static int read_row(region_list *list, int64_t row, ep_error *err) {
-    ep_sheet *sheet = &list->sheet;
+    const ep_sheet *sheet = &list->sheet;
     bool started = list->count + list->elsewhere.count > 0;
-    if (ep_sheet_is_comment(sheet, row))
-        return !started && take_header(list, row, err);
     const char *part[3];
     for (int i = 0; i < 3; i++)
         part[i] = ep_sheet_cell(sheet, row, list->column[i]);
@@ -116,8 +105,8 @@ static int read_row(region_list *list, int64_t row, ep_error *err) {
     bool on_chromosome = chromosome >= 0 || ep_cell_is_number(name);
     bool has_span = ep_cell_is_number(part[1]) && ep_cell_is_number(part[2]);
     if (!started && !has_span && !on_chromosome)
-        return take_header(list, row, err);
-    if (start < 0 || end < 0 || ep_cell_is_missing(name))
+        return 0; /* a title */
+    if (start < 0 || end < 0 || ep_cell_is_missing(name) || name[0] == '#')
         return ep_sheet_fail(sheet, row, err,
                              "expected a chromosome, and a start and an end in whole base pairs; "
                              "found '%s', '%s' and '%s'",
@@ -212,10 +201,9 @@ static int report(const region_list *list, const ep_markers *markers, bool any, 
 int ep_region_list_read(const char *path, const ep_markers *markers, ep_species species,
                         bool *listed, ep_log *log, ep_error *err) {
     EP_CLEANUP(region_list_free)
-    region_list list = {.column = {0, 1, 2},
-                        .human = ep_markers_human(markers, species),
+    region_list list = {.human = ep_markers_human(markers, species),
                         .from_zero = ep_has_extension(path, ".bed")};
-    if (ep_sheet_read(&list.sheet, path, err))
+    if (ep_sheet_read(&list.sheet, path, err) || find_header(&list, err))
         return 1;
     int64_t *canonical = ep_alloc(&list.pool, markers->chromosomes.count, sizeof *canonical);
     list.at = ep_alloc(&list.pool, list.sheet.rows, sizeof *list.at);
@@ -226,8 +214,8 @@ int ep_region_list_read(const char *path, const ep_markers *markers, ep_species 
                             ep_chromosome_canonical(markers->chromosomes.at[c], list.human),
                             &canonical[c], err))
             return 1;
-    for (int64_t row = 0; row < list.sheet.rows; row++)
-        if (read_row(&list, row, err))
+    for (int64_t row = list.headed ? list.sheet.body : 0; row < list.sheet.rows; row++)
+        if (!ep_sheet_is_comment(&list.sheet, row) && read_row(&list, row, err))
             return 1;
     sort_and_extend(&list);
     bool any = false;

@@ -39,7 +39,7 @@ static int read_list(ep_sheet *sheet, ep_sample_rows *match, const char *path,
             return 1;
     }
     return ep_sheet_read_list(sheet, path, &whole, err) ||
-           ep_sample_rows_match_list(match, sheet, samples, err);
+           ep_sample_rows_match(match, sheet, samples, true, err);
 }
 
 /* Groups may stand side by side, as they do in the option itself. A published list may name groups

@@ -116,66 +116,12 @@ static bool is_id_heading(const char *text) {
     return ep_word_rank(text, EP_IID_WORDS " " EP_FID_WORDS) >= 0;
 }
 
-/* How many cells are headings that we know. */
-static int64_t known_headings(const ep_sheet *sheet, int64_t row, const char *heading) {
-    int64_t known = 0;
-    for (int64_t column = 0; column < sheet->row[row].cells; column++) {
-        const char *text = ep_sheet_cell(sheet, row, column);
-        known += is_id_heading(text) || ep_word_rank(text, EP_GROUP_WORDS " weight") >= 0 ||
-                 (heading && strcasecmp(text, heading) == 0);
-    }
-    return known;
-}
-
-/* Whether a row has nothing in common with those below it, as a header in any language has not. */
-static bool stands_apart(const ep_sheet *sheet, int64_t row) {
-    for (int64_t column = 0; column < sheet->row[row].cells; column++) {
-        const char *text = ep_sheet_cell(sheet, row, column);
-        if (ep_cell_is_number(text))
-            return false;
-        for (int64_t below = row + 1; *text && below < sheet->rows; below++)
-            if (strcmp(text, ep_sheet_cell(sheet, below, column)) == 0)
-                return false;
-    }
-    return true;
-}
-
-/* Above the first sample stand a title, a header, and rows about other people, in that order.
- * Returns the header's row; or -1, and then sets the sheet's body. */
-static int64_t locate_header(ep_sheet *sheet, int64_t first_sample, int64_t iid_column,
-                             const char *heading) {
-    int64_t width = sheet->row[first_sample].cells, header = -1, first_full = -1;
-    for (int64_t row = 0; row < first_sample; row++) {
-        int64_t cells = sheet->row[row].cells, known = known_headings(sheet, row, heading);
-        bool sentence = sheet->separator == ' ' && cells > width && known < 2;
-        bool names_ids = is_id_heading(ep_sheet_cell(sheet, row, iid_column));
-        bool full = cells >= width - 1 && cells >= ep_min(width, 2) && !sentence;
-        if ((names_ids && !sentence) || (full && known > 0 && first_full < 0))
-            header = row;
-        if (full && first_full < 0 && !ep_sheet_is_comment(sheet, row))
-            first_full = row;
-    }
-    if (header < 0 && first_full >= 0 && width > 1 && stands_apart(sheet, first_full))
-        header = first_full;
-    if (header < 0)
-        sheet->body = first_full >= 0 ? first_full : first_sample;
-    return header;
-}
-
-static int find_header(ep_sheet *sheet, lookup *by_iid, int64_t iid_column, const char *heading,
-                       ep_error *err) {
-    int64_t first_sample = 0;
-    while (key_in_row(by_iid, sheet, first_sample, -1, iid_column) < 0)
-        first_sample++;
-    int64_t header = locate_header(sheet, first_sample, iid_column, heading);
-    if (header < 0)
-        return 0;
-    /* Row names may match as well as the IDs beside them. */
-    bool row_names = ep_sheet_lacks_heading(sheet, header) &&
-                     (!is_id_heading(ep_sheet_cell(sheet, header, iid_column)) ||
-                      count_keys(by_iid, sheet, -1, iid_column + 1) >=
-                          count_keys(by_iid, sheet, -1, iid_column));
-    return ep_sheet_set_header(sheet, header, row_names, err);
+static int find_header(ep_sheet *sheet, lookup *by_iid, int64_t iid_column, ep_error *err) {
+    int64_t first = 0;
+    while (key_in_row(by_iid, sheet, first, -1, iid_column) < 0)
+        first++;
+    return ep_sheet_find_header(sheet, first,
+                                EP_IID_WORDS " " EP_FID_WORDS " " EP_GROUP_WORDS " weight", err);
 }
 
 static bool is_headed_iid(const ep_sheet *sheet, int64_t column) {
@@ -276,8 +222,8 @@ static int assign_rows(ep_sample_rows *match, lookup *by_iid, lookup *by_pair, e
             assign(match, row, by_pair->first[key]);
     }
     match->fid_column = fid == headed || match->matched > 0 ? fid : -1;
-    return assign_by_iid(match, by_iid, fid == headed || (sheet->header < 0 && iid == 1) ? fid : -1,
-                         err);
+    bool as_in_plink = iid == 1 && !is_headed_iid(sheet, 1) && !ep_sheet_is_row_names(sheet, 0);
+    return assign_by_iid(match, by_iid, fid == headed || as_in_plink ? fid : -1, err);
 }
 
 /* Sets the column to one that names samples, or -1. smartpca and PLINK's VCF export join FID and
@@ -299,17 +245,9 @@ static int find_samples(const ep_sample_rows *match, lookup *by_iid, int64_t *co
     return 0;
 }
 
-/* A list of nobody may still have its header. */
-static int find_lone_header(ep_sheet *sheet, ep_error *err) {
-    for (int64_t row = 0; row < sheet->rows; row++)
-        if (is_id_heading(ep_sheet_cell(sheet, row, 0)))
-            return ep_sheet_set_header(sheet, row, 0, err);
-    return 0;
-}
-
-static int match_rows(ep_sample_rows *match, const char *heading, ep_error *err) {
-    ep_sheet *sheet = match->sheet;
-    const ep_samples *samples = match->samples;
+int ep_sample_rows_match(ep_sample_rows *match, ep_sheet *sheet, const ep_samples *samples,
+                         bool is_list, ep_error *err) {
+    *match = (ep_sample_rows){sheet, samples, is_list, .iid_column = -1, .fid_column = -1};
     EP_CLEANUP(lookup_free) lookup by_iid = {0}, by_pair = {0};
     int64_t column;
     match->row_of = ep_alloc(&match->pool, samples->count, sizeof *match->row_of);
@@ -319,28 +257,13 @@ static int match_rows(ep_sample_rows *match, const char *heading, ep_error *err)
         return 1;
     memset(match->row_of, -1, (size_t)samples->count * sizeof *match->row_of);
     memset(match->sample_of, -1, (size_t)sheet->rows * sizeof *match->sample_of);
-    match->iid_column = -1;
-    if (column < 0 ? find_lone_header(sheet, err)
-                   : find_header(sheet, &by_iid, column, heading, err) ||
-                         choose_iid_column(match, &by_iid, &by_pair, err) ||
-                         (match->iid_column >= 0 && assign_rows(match, &by_iid, &by_pair, err)))
+    if (column >= 0 && (find_header(sheet, &by_iid, column, err) ||
+                        choose_iid_column(match, &by_iid, &by_pair, err) ||
+                        (match->iid_column >= 0 && assign_rows(match, &by_iid, &by_pair, err))))
         return 1;
     for (int64_t row = 0; row < sheet->rows; row++)
         match->unmatched += ep_sample_rows_is_stranger(match, row);
     return ep_pool_check(&by_iid.pool, err) || ep_pool_check(&by_pair.pool, err);
-}
-
-int ep_sample_rows_match(ep_sample_rows *match, ep_sheet *sheet, const ep_samples *samples,
-                         const char *heading, ep_error *err) {
-    *match = (ep_sample_rows){.sheet = sheet, .samples = samples, .fid_column = -1};
-    return match_rows(match, heading, err);
-}
-
-int ep_sample_rows_match_list(ep_sample_rows *match, ep_sheet *sheet, const ep_samples *samples,
-                              ep_error *err) {
-    *match =
-        (ep_sample_rows){.sheet = sheet, .samples = samples, .is_list = true, .fid_column = -1};
-    return match_rows(match, NULL, err);
 }
 
 void ep_sample_rows_free(ep_sample_rows *match) {
@@ -351,5 +274,5 @@ bool ep_sample_rows_is_stranger(const ep_sample_rows *match, int64_t row) {
     const ep_sheet *sheet = match->sheet;
     const char *id = ep_sheet_cell(sheet, row, ep_max(match->iid_column, 0));
     return row >= sheet->body && match->sample_of[row] < 0 && !ep_sheet_is_comment(sheet, row) &&
-           (match->iid_column < 0 || (*id && !is_id_heading(id)));
+           (*id || match->iid_column < 0) && !is_id_heading(id);
 }

@@ -33,13 +33,11 @@ typedef struct {
 
 #define EP_SAMPLE_ROWS EP_CLEANUP(ep_sample_rows_free) ep_sample_rows
 
-/* Finds the ID columns and the sheet's header. `heading`, if not NULL, also marks a header. */
+/* Finds the ID columns and the sheet's header. In a list that chooses samples, a further column may
+ * name others, such as parents, so the IDs stand in the first two or under a heading that says so.
+ */
 EP_CHECKED int ep_sample_rows_match(ep_sample_rows *match, ep_sheet *sheet,
-                                    const ep_samples *samples, const char *heading, ep_error *err);
-/* The same for a list that chooses samples. There a further column may name other samples, such as
- * parents, so the IDs stand in the first two or under a heading that says so. */
-EP_CHECKED int ep_sample_rows_match_list(ep_sample_rows *match, ep_sheet *sheet,
-                                         const ep_samples *samples, ep_error *err);
+                                    const ep_samples *samples, bool is_list, ep_error *err);
 void ep_sample_rows_free(ep_sample_rows *match);
 
 /* Whether the row is in the table's body, and names something that is not among the samples. */

@@ -20,39 +20,32 @@ typedef struct {
     const char *what, *words;
 } amounts;
 
-/* The column that is headed as such, or else the only one with numbers, or else the only one. */
+/* The column that is headed as such, or else the only one with numbers. */
 static int find_column(const amounts *table, int64_t *column, ep_error *err) {
     const ep_sheet *sheet = table->sheet;
     *column = ep_sheet_column(sheet, table->words);
     if (*column >= 0 && *column != table->key)
         return 0;
     ep_examples numeric = {0};
-    *column = -1;
     for (int64_t at = 0; at < sheet->columns; at++) {
-        if (at == table->key || at == table->family || ep_sheet_is_row_names(sheet, at))
+        int64_t i = 0;
+        while (i < table->count &&
+               (table->rows[i] < 0 || !ep_cell_is_number(ep_sheet_cell(sheet, table->rows[i], at))))
+            i++;
+        if (i == table->count || at == table->key || at == table->family ||
+            ep_sheet_is_row_names(sheet, at))
             continue;
-        int64_t filled = 0, numbers = 0;
-        for (int64_t i = 0; i < table->count; i++) {
-            const char *text = table->rows[i] < 0 ? "" : ep_sheet_cell(sheet, table->rows[i], at);
-            filled += !ep_cell_is_missing(text);
-            numbers += ep_cell_is_number(text);
-        }
-        if (2 * numbers > filled)
-            ep_examples_add(&numeric, ep_sheet_column_text(sheet, at).text);
-        if (2 * numbers > filled || (filled > 0 && numeric.count == 0))
-            *column = at;
+        ep_examples_add(&numeric, ep_sheet_column_text(sheet, at).text);
+        *column = at;
     }
-    if (*column < 0)
+    if (numeric.count == 0)
         return ep_fail(err, "%s has no column of %ss. Each line needs a name and a number",
                        sheet->path, table->what);
-    if (numeric.count > 1)
-        return ep_fail(
-            err, "%s has numbers in columns %s. Head the right one '%s'%s", sheet->path,
-            numeric.text, table->what,
-            sheet->separator == ',' || sheet->separator == ' '
-                ? ", or, if one number was split in two, write it without commas or spaces"
-                : "");
-    return 0;
+    return numeric.count > 1 &&
+           ep_fail(err,
+                   "%s has numbers in columns %s. Head the right one '%s', or, if one number was "
+                   "split in two, write it without commas or spaces",
+                   sheet->path, numeric.text, table->what);
 }
 
 static int read_column(const amounts *table, int64_t column, double *values, ep_error *err) {
@@ -65,12 +58,6 @@ static int read_column(const amounts *table, int64_t column, double *values, ep_
             return ep_sheet_fail(sheet, row, err, "the %s of '%s' is negative: %s", table->what,
                                  ep_sheet_cell(sheet, row, table->key),
                                  ep_sheet_cell(sheet, row, column));
-        if (row >= 0 && sheet->header >= 0 && sheet->row[row].cells > sheet->headings.count &&
-            ep_cell_is_number(ep_sheet_cell(sheet, row, column + 1)))
-            return ep_sheet_fail(sheet, row, err,
-                                 "there are more cells than headings. Write the %s without commas "
-                                 "or spaces, or head every column",
-                                 table->what);
     }
     return 0;
 }
@@ -80,7 +67,7 @@ int ep_weights_read(const char *path, const ep_samples *samples, double *weight,
     EP_SHEET sheet = {0};
     EP_SAMPLE_ROWS match = {0};
     if (ep_sheet_read(&sheet, path, err) ||
-        ep_sample_rows_match(&match, &sheet, samples, NULL, err) ||
+        ep_sample_rows_match(&match, &sheet, samples, false, err) ||
         ep_sample_rows_require(&match, log, err))
         return 1;
     amounts table = {&sheet,           match.row_of, samples->count, match.iid_column,
@@ -94,13 +81,6 @@ int ep_weights_read(const char *path, const ep_samples *samples, double *weight,
            read_column(&table, column, weight, err);
 }
 
-static bool has_number(const ep_sheet *sheet, int64_t row) {
-    for (int64_t column = 0; column < sheet->row[row].cells; column++)
-        if (ep_cell_is_number(ep_sheet_cell(sheet, row, column)))
-            return true;
-    return false;
-}
-
 static int fail_unknown(const ep_sheet *sheet, int64_t row, int64_t key, const ep_names *groups,
                         ep_error *err) {
     int failed = ep_group_unknown(sheet, row, ep_sheet_cell(sheet, row, key), groups, err);
@@ -110,23 +90,19 @@ static int fail_unknown(const ep_sheet *sheet, int64_t row, int64_t key, const e
     return failed;
 }
 
-static int64_t find_target_header(const ep_sheet *sheet, int64_t key, int64_t first) {
-    int64_t row = first - 1;
-    while (row >= 0 && (sheet->row[row].cells < 2 ||
-                        (has_number(sheet, row) &&
-                         ep_word_rank(ep_sheet_cell(sheet, row, key), EP_GROUP_WORDS) < 0)))
-        row--;
-    return row;
-}
-
-static int find_target_rows(ep_sheet *sheet, const ep_names *groups, int64_t key, int64_t *row_of,
-                            ep_error *err) {
+static int find_target_rows(ep_sheet *sheet, const ep_names *groups, int64_t *column,
+                            int64_t *row_of, ep_error *err) {
     int64_t first = 0;
-    while (ep_group_find(groups, ep_sheet_cell(sheet, first, key)) < 0)
+    while (ep_group_find(groups, ep_sheet_cell(sheet, first, *column)) < 0)
         first++;
-    int64_t header = find_target_header(sheet, key, first);
-    bool titled = header >= 0 && !ep_sheet_is_comment(sheet, header);
-    for (int64_t row = titled ? header + 1 : 0; row < sheet->rows; row++) {
+    if (ep_sheet_find_header(sheet, first, EP_GROUP_WORDS " " SHARE_WORDS, err))
+        return 1;
+    /* Where groups are numbers, row numbers and shares name them too: then the heading decides. */
+    int64_t headed = ep_sheet_column(sheet, EP_GROUP_WORDS);
+    if (headed >= 0 && ep_group_find(groups, ep_sheet_cell(sheet, first, headed)) >= 0)
+        *column = headed;
+    int64_t key = *column;
+    for (int64_t row = sheet->header + 1; row < sheet->rows; row++) {
         const char *name = ep_sheet_cell(sheet, row, key);
         int64_t g = key > 0 && ep_sheet_is_comment(sheet, row) ? -1 : ep_group_find(groups, name);
         if (g >= 0 && row_of[g] >= 0)
@@ -137,16 +113,10 @@ static int find_target_rows(ep_sheet *sheet, const ep_names *groups, int64_t key
         if (g >= 0)
             row_of[g] = row;
         else if (*name && !ep_sheet_is_comment(sheet, row) && sheet->row[row].cells > 1 &&
-                 has_number(sheet, row) && ep_word_rank(name, EP_TOTAL_WORDS) < 0)
+                 ep_sheet_count_numbers(sheet, row) > 0 && ep_word_rank(name, EP_TOTAL_WORDS) < 0)
             return fail_unknown(sheet, row, key, groups, err);
     }
-    if (header < 0)
-        return 0;
-    /* After a name and a space, one cell too many may be a number's thousands. */
-    bool row_names = ep_sheet_lacks_heading(sheet, header) &&
-                     (key > 0 || sheet->separator != ' ') &&
-                     ep_word_rank(ep_sheet_cell(sheet, header, key), EP_GROUP_WORDS) < 0;
-    return ep_sheet_set_header(sheet, header, row_names, err);
+    return 0;
 }
 
 int ep_target_read(const char *path, const ep_names *groups, double *share, ep_log *log,
@@ -160,7 +130,8 @@ int ep_target_read(const char *path, const ep_names *groups, double *share, ep_l
     amounts table = {&sheet, row_of, groups->count, -1, -1, "share", SHARE_WORDS};
     if (ep_group_key_column(&sheet, groups, &table.key) == 0) {
         int64_t row = 0;
-        while (row < sheet.rows && !(has_number(&sheet, row) && sheet.row[row].cells > 1))
+        while (row < sheet.rows &&
+               !(ep_sheet_count_numbers(&sheet, row) > 0 && sheet.row[row].cells > 1))
             row++;
         if (row == sheet.rows)
             return ep_fail(err, "%s has no line with a group and its share", path);
@@ -168,7 +139,7 @@ int ep_target_read(const char *path, const ep_names *groups, double *share, ep_l
                fail_unknown(&sheet, row, 0, groups, err);
     }
     int64_t column;
-    if (find_target_rows(&sheet, groups, table.key, row_of, err) ||
+    if (find_target_rows(&sheet, groups, &table.key, row_of, err) ||
         ep_sheet_check_split(&sheet, groups, row_of, err) ||
         ep_sheet_check_widths(&sheet, row_of, groups->count, table.key, err) ||
         find_column(&table, &column, err) || read_column(&table, column, share, err))

@@ -104,6 +104,10 @@ static int parse_line(parser *p, char *text, int64_t line) {
     if (starts_row)
         p->row.line = ep_int(line);
     p->row_bytes += length + 1;
+    if (starts_row && p->whole && p->sheet->separator == ' ') {
+        trim(&text, &length);
+        text[length] = '\0';
+    }
     bool fits = p->row_bytes <= LONGEST_ROW;
     if (fits && starts_row && p->whole && ep_names_find(p->whole, text) >= 0) {
         end_cell(text, length, p);

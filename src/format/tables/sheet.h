@@ -64,9 +64,11 @@ EP_CHECKED int ep_sheet_check_split(const ep_sheet *sheet, const ep_names *names
 
 /* Takes a row as the header. Its first cell heads column `shift`: R gives row names no heading. */
 EP_CHECKED int ep_sheet_set_header(ep_sheet *sheet, int64_t row, int64_t shift, ep_error *err);
-/* Whether every row below this one has one cell more, as R writes a table with row names. Between
- * commas R heads them with an empty cell, and a longer row is more likely a number cut in two. */
-bool ep_sheet_lacks_heading(const ep_sheet *sheet, int64_t header);
+/* Sets the header, if there is one, and the body. Above `first`, a row of data, stand a title, a
+ * header and rows about other things, in that order. A title is one cell, or a sentence between
+ * spaces. The header has one of the `words`, or else is the top row without a number. */
+EP_CHECKED int ep_sheet_find_header(ep_sheet *sheet, int64_t first, const char *words,
+                                    ep_error *err);
 /* Whether the column is the first and has an empty heading, as a data frame's row names have. */
 bool ep_sheet_is_row_names(const ep_sheet *sheet, int64_t column);
 /* Empty if the column has none. */
@@ -88,6 +90,7 @@ bool ep_cell_is_missing(const char *text);
 double ep_cell_number(const char *text, char decimal);
 /* True if some convention for writing numbers reads the text as one. */
 bool ep_cell_is_number(const char *text);
+int64_t ep_sheet_count_numbers(const ep_sheet *sheet, int64_t row);
 /* Reads a column's cells in the given rows as finite numbers, with NAN for a missing one or a row
  * of -1. The column as a whole settles what a comma means. 5% is 0.05. */
 EP_CHECKED int ep_sheet_numbers(const ep_sheet *sheet, int64_t column, const int64_t *rows,

@@ -78,7 +78,9 @@ int ep_sheet_set_header(ep_sheet *sheet, int64_t row, int64_t shift, ep_error *e
     return 0;
 }
 
-bool ep_sheet_lacks_heading(const ep_sheet *sheet, int64_t header) {
+/* Whether every row below has one cell more, as R writes a table with row names. Between commas R
+ * heads them with an empty cell, and a longer row is more likely a number cut in two. */
+static bool lacks_heading(const ep_sheet *sheet, int64_t header) {
     int64_t headings = sheet->row[header].cells, wider = 0;
     for (int64_t row = header + 1; row < sheet->rows; row++) {
         if (ep_sheet_is_comment(sheet, row) || sheet->row[row].width == 1)
@@ -88,6 +90,26 @@ bool ep_sheet_lacks_heading(const ep_sheet *sheet, int64_t header) {
         wider += sheet->row[row].cells > headings;
     }
     return wider > 0 && sheet->separator != ',';
+}
+
+int ep_sheet_find_header(ep_sheet *sheet, int64_t first, const char *words, ep_error *err) {
+    int64_t width = sheet->row[first].cells, header = -1;
+    sheet->body = first;
+    for (int64_t row = first - 1; row >= 0; row--) {
+        int64_t cells = sheet->row[row].cells, known = 0;
+        for (int64_t column = 0; column < cells; column++)
+            known += ep_word_rank(ep_sheet_cell(sheet, row, column), words) >= 0;
+        bool sentence = sheet->separator == ' ' && cells > width && known < 2;
+        if (sentence || (cells < ep_min(width, 2) && (known == 0 || !lacks_heading(sheet, row))))
+            continue;
+        if (known > 0)
+            return ep_sheet_set_header(sheet, row, lacks_heading(sheet, row), err);
+        if (!ep_sheet_is_comment(sheet, row) && cells >= width - 1) {
+            sheet->body = row;
+            header = width > 1 && ep_sheet_count_numbers(sheet, row) == 0 ? row : header;
+        }
+    }
+    return header >= 0 && ep_sheet_set_header(sheet, header, lacks_heading(sheet, header), err);
 }
 
 bool ep_sheet_is_row_names(const ep_sheet *sheet, int64_t column) {

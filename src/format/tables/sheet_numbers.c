@@ -79,13 +79,19 @@ bool ep_cell_is_number(const char *text) {
     return !isnan(ep_cell_number(text, '.')) || !isnan(ep_cell_number(text, ','));
 }
 
+int64_t ep_sheet_count_numbers(const ep_sheet *sheet, int64_t row) {
+    int64_t numbers = 0;
+    for (int64_t column = 0; column < sheet->row[row].cells; column++)
+        numbers += ep_cell_is_number(ep_sheet_cell(sheet, row, column));
+    return numbers;
+}
+
 /* Rows that show how a column is written, or -1. */
 typedef struct {
     int64_t point, comma; /* can be read with that decimal mark only */
     int64_t either;       /* 1,234 or 1.234 */
     int64_t whole;        /* the same with both, and not 0 */
     int64_t percent, no_percent;
-    bool hundreds, padded; /* a whole number from 100; a number of either kind that ends in 0 */
 } evidence;
 
 static int weigh(const ep_sheet *sheet, int64_t row, int64_t column, evidence *seen, double *value,
@@ -103,45 +109,37 @@ static int weigh(const ep_sheet *sheet, int64_t row, int64_t column, evidence *s
         seen->percent = row;
     else if (fmin(point, comma) != 0)
         seen->no_percent = row;
-    seen->hundreds |= point == comma && fabs(point) >= 100;
-    const char *zero = strrchr(text, '0');
-    seen->padded |= seen->either == row && zero && !zero[1];
     *value = point;
     return 0;
 }
 
-/* Without a cell that settles it, 1,234 is ambiguous beside whole numbers, and so is 1.234 between
- * semicolons or beside hundreds. So is 1.230, whose writer would have padded 8 to 8.000 too. */
+static int fail_mixed(const ep_sheet *sheet, int64_t column, int64_t row, const char *has,
+                      int64_t other, ep_error *err) {
+    return ep_sheet_fail(sheet, row, err,
+                         "'%s' has %s, unlike '%s' on line %d. Write all numbers the same way",
+                         ep_sheet_cell(sheet, row, column), has,
+                         ep_sheet_cell(sheet, other, column), sheet->row[other].line);
+}
+
+/* Without a cell that settles it, 1,234 or 1.234 is ambiguous beside whole numbers. */
 static int check_consistent(const ep_sheet *sheet, int64_t column, const evidence *seen,
                             ep_error *err) {
     if (seen->point >= 0 && seen->comma >= 0)
-        return ep_sheet_fail(sheet, seen->comma, err,
-                             "'%s' has a decimal comma, but '%s' on line %lld a decimal point. "
-                             "Write all numbers the same way",
-                             ep_sheet_cell(sheet, seen->comma, column),
-                             ep_sheet_cell(sheet, seen->point, column),
-                             (long long)sheet->row[seen->point].line);
+        return fail_mixed(sheet, column, seen->comma, "a decimal comma", seen->point, err);
     if (seen->percent >= 0 && seen->no_percent >= 0)
-        return ep_sheet_fail(sheet, seen->no_percent, err,
-                             "'%s' has no percent sign, but '%s' on line %lld has. "
-                             "Write all numbers the same way",
-                             ep_sheet_cell(sheet, seen->no_percent, column),
-                             ep_sheet_cell(sheet, seen->percent, column),
-                             (long long)sheet->row[seen->percent].line);
+        return fail_mixed(sheet, column, seen->no_percent, "no percent sign", seen->percent, err);
     if (seen->point >= 0 || seen->comma >= 0 || seen->either < 0 || seen->whole < 0)
         return 0;
     const char *text = ep_sheet_cell(sheet, seen->either, column);
-    if (strchr(text, ',') || sheet->separator == ';' || seen->hundreds || seen->padded)
-        return ep_sheet_fail(sheet, seen->either, err,
-                             "'%s' may mean %.10g or %.10g. Write it without a mark between "
-                             "thousands, or with one more decimal place",
-                             text, ep_cell_number(text, '.'), ep_cell_number(text, ','));
-    return 0;
+    return ep_sheet_fail(sheet, seen->either, err,
+                         "'%s' may mean %.10g or %.10g. Write it without a mark between "
+                         "thousands, or with one more decimal place",
+                         text, ep_cell_number(text, '.'), ep_cell_number(text, ','));
 }
 
 int ep_sheet_numbers(const ep_sheet *sheet, int64_t column, const int64_t *rows, int64_t count,
                      double *values, ep_error *err) {
-    evidence seen = {-1, -1, -1, -1, -1, -1, false, false};
+    evidence seen = {-1, -1, -1, -1, -1, -1};
     for (int64_t i = 0; i < count; i++) {
         values[i] = NAN;
         if (rows[i] >= 0 && !ep_cell_is_missing(ep_sheet_cell(sheet, rows[i], column)) &&
