@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from genotype_files import NA, Reader, edit, plink2
-from harness import CASES, drifted_groups, read_bed, write_bed, write_rows
+from harness import CASES, analyse, drifted_groups, read_bed, write_bed, write_rows
 
 DOSAGES = drifted_groups(1, [6], 15, missing=0.1)[0]
 SAMPLES = ["Ann", "Bo", "Cy", "Di", "Ed", "Flo"]
@@ -182,3 +182,13 @@ def test_the_parents_of_a_trio_are_samples(tmp_path, read):
     names = ["mat", "pat", *SAMPLES[2:]]
     got = read(write(tmp_path / "m", DOSAGES.T, MARKERS, names, "SNP"))
     assert got.holds(DOSAGES) and got.iid == names
+
+
+def test_the_axes_of_a_matrix_of_dosages(tmp_path):
+    rng = np.random.default_rng(2)
+    calls = drifted_groups(2, [15, 15], 300, fst=0.1)[0]
+    dosages = np.round(0.6 * calls + rng.uniform(0, 0.8, calls.shape), 2)
+    out = analyse("pca", write_rows(tmp_path / "m", dosages), "--matrix-rows", "samples", "--scale",
+                  "none", "-k", 1, out=tmp_path / "o")
+    expected = np.linalg.svd(dosages - dosages.mean(0))[0][:, 0]
+    assert abs(np.corrcoef(out.table("scores").numbers("PC1"), expected)[0, 1]) > 0.9999

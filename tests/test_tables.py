@@ -274,6 +274,15 @@ def test_row_numbers_in_a_list_of_numbers_are_asked_about(tmp_path):
     assert "in both column 1 and column 2" in refusal(*arguments, "--out", tmp_path / "out")
 
 
+@pytest.mark.parametrize("option, groups, left", [
+    ("--keep", "Yoruba,Québec", "2356"), ("--remove", "French Basque", "2356"),
+    ("--remove", "Yoruba,table.txt", "346")])
+def test_samples_chosen_by_group(tmp_path, option, groups, left):
+    arguments = fit_arguments(tmp_path, option, "HG01\n")[:-1]
+    out = analyse(*arguments, groups, out=tmp_path / "out", cwd=tmp_path)
+    assert out.table("map")["IID"] == [f"HG0{n}" for n in left]
+
+
 def test_lists_to_remove_add_up(tmp_path):
     other = write_rows(tmp_path / "a,b.txt", [["HG06"]])
     out = analyse(*removal(tmp_path, "HG01\n"), "--remove", other, out=tmp_path / "out")

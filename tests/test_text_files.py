@@ -5,7 +5,7 @@ import subprocess
 import numpy as np
 import pytest
 
-from genotype_files import NA, Reader, plink2, site, tool, write_vcf
+from genotype_files import NA, Reader, plink2, site, to_bcf, tool, write_vcf
 from harness import analyse, drifted_groups, read_bed, refusal, write_bed, write_rows
 
 
@@ -70,3 +70,11 @@ def test_samples_that_differ_only_by_sid(tmp_path, read):
                                      ("B", "blood", 2)])
     got = read("p.pgen")
     assert got.iid == ["A", "A_skin", "B"] and np.array_equal(got.dosages, read_bed(bed))
+
+
+def test_a_site_passes_if_pass_is_among_its_filters(tmp_path, read):
+    vcf = write_vcf(tmp_path / "a.vcf", [site("0/0 0/1 1/1", 1, filters="PASS;low"),
+                                         site("1/1 0/1 1/1", 2, filters="low")])
+    plink2("--vcf", vcf, "--make-pgen", out=tmp_path / "p")
+    for path in vcf, to_bcf(vcf), "p.pgen":
+        assert read(path).holds_sites([0, 1, 2])

@@ -11,7 +11,5 @@
 EP_CHECKED int ep_samples_choose(ep_source *source, const ep_input *input, ep_samples *samples,
                                  const char *keep, const char *remove, const ep_comm *comm,
                                  int64_t fates[EP_SAMPLE_FATES], ep_error *err);
-/* The same without a table of groups. */
-#define ep_samples_select(source, ...) ep_samples_choose(source, &(ep_input){0}, __VA_ARGS__)
 
 #endif
