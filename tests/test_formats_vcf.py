@@ -6,8 +6,7 @@ import struct
 import numpy as np
 import pytest
 
-from genotype_files import (NA, Reader, edit, gt_texts, plink2, replace_at, site, to_bcf, tool,
-                            write_vcf)
+from genotype_files import NA, Reader, edit, gt_texts, replace_at, site, to_bcf, tool, write_vcf
 from harness import drifted_groups, write_rows
 
 

@@ -47,9 +47,9 @@ def test_blocks_give_the_position_of_all_sites(tmp_path, model, unseen, encode):
     unread = range(100, 200)
     calls = gt_texts(np.where(np.isin(range(1200), unread), np.nan, PERSON)[None])
     every = write_vcf(tmp_path / "all.vcf", [site(g, position(j)) for j, g in enumerate(calls)])
-    expected, got = (
-        analyse("project", path, "--model", model, out=tmp_path / name).table("map")
-        for name, path in [("a", every), ("b", encode(write_gvcf(tmp_path / "g.vcf", unseen, unread)))])
+    blocks = encode(write_gvcf(tmp_path / "g.vcf", unseen, unread))
+    expected, got = (analyse("project", path, "--model", model, out=tmp_path / name).table("map")
+                     for name, path in [("a", every), ("b", blocks)])
     assert got["called"] == expected["called"]
     np.testing.assert_allclose(got.axes(), expected.axes(), atol=1e-4)
 

@@ -13,6 +13,7 @@ static int64_t record_bytes(const ep_likelihoods *self) {
 /* Both ranks call it; on any other it does nothing. */
 static void pass_on(const ep_comm *comm, int from, int to, const uint8_t *source, uint8_t *target,
                     int64_t size) {
+    assert((source || comm->rank != from) && (target || comm->rank != to));
     if (comm->rank == from && from == to)
         memcpy(target, source, size);
     else if (comm->rank == from)

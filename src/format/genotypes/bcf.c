@@ -10,7 +10,12 @@ enum { INT8 = 1, INT16 = 2, INT32 = 3, FLOAT = 5, CHAR = 7, LONG_COUNT = 15, BAT
 /* Where the fixed fields lie. */
 enum { CHROM = 8, POS = 12, INFO_COUNT = 24, ALLELES = 26, SAMPLES = 28, FIELDS = 31 };
 /* The two lowest integers of each width, and two of the NaNs. */
-enum { MISSING = INT32_MIN, VECTOR_END = INT32_MIN + 1, BYTE_END = 0x81, FLOAT_VECTOR_END = 0x7f800002 };
+enum {
+    MISSING = INT32_MIN,
+    VECTOR_END = INT32_MIN + 1,
+    BYTE_END = 0x81,
+    FLOAT_VECTOR_END = 0x7f800002
+};
 
 /* Once it has failed, it gives empty vectors. */
 typedef struct {

@@ -42,8 +42,7 @@ static bool decode_words(const block *from, uint8_t *restrict dosages) {
         float others = (float)(2 * UINT16_MAX - sum - (first & twice));
         uint8_t missing = ploidy[i] & MISSING_BIT ? EP_DOSAGE_MISSING : 0;
         excess |= (sum > UINT16_MAX + 1) & !missing;
-        dosages[i] =
-            (uint8_t)(int32_t)(others * ((float)EP_DOSAGE_ONE / UINT16_MAX) + 0.5f) | missing;
+        dosages[i] = ep_nearest_byte(others * ((float)EP_DOSAGE_ONE / UINT16_MAX)) | missing;
     }
     return from->phased || !excess;
 }

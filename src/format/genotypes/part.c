@@ -4,8 +4,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -126,16 +124,4 @@ int ep_part_read_loaded(ep_part *part, int64_t first, int64_t count, uint8_t *re
     int64_t size = ep_record_bytes(part->kind, part->samples);
     memcpy(records, part->loaded + first * size, count * size);
     return 0;
-}
-
-int ep_dosage_code(double dosage, int64_t *tallies) {
-    /* PLINK 2 holds a dosage in units of 2^-14, and its threshold of 0.1 as 1638 of them. */
-    enum { UNIT = 1 << 14, THRESHOLD = UNIT / 10 };
-    double units = floor(dosage * UNIT + 0.5);
-    if (!(units >= -THRESHOLD && units <= 2 * UNIT + THRESHOLD))
-        return -1;
-    int copies = ((int)units + UNIT / 2) / UNIT;
-    bool certain = abs((int)units - copies * UNIT) <= THRESHOLD;
-    tallies[certain ? EP_TALLY_DOSAGE_ROUNDED : EP_TALLY_DOSAGE_UNCERTAIN]++;
-    return certain ? (int)ep_code_of((unsigned)copies) : EP_CODE_MISSING;
 }

@@ -15,10 +15,7 @@ typedef enum {
     EP_TALLY_HAPLOID,
     EP_TALLY_POLYPLOID,
     EP_TALLY_HALF_CALLED,
-    EP_TALLY_DOSAGE_ROUNDED,
-    EP_TALLY_DOSAGE_UNCERTAIN,
     EP_TALLY_IGNORED_SAMPLES,
-    EP_TALLY_NAMED_BY_LABELS,
     EP_TALLY_CHANGED_IDS,
     EP_TALLY_NO_READS,
     EP_TALLY_DOSAGE_SITES,
@@ -131,8 +128,5 @@ EP_CHECKED int ep_ancestrymap_load(ep_part *part, ep_error *err);
 /* `read` for a format that has set `loaded`. */
 EP_CHECKED int ep_part_read_loaded(ep_part *part, int64_t first, int64_t count, uint8_t *records,
                                    ep_error *err);
-
-/* The hard call for a dosage, by PLINK 2's default threshold, or -1 if it is outside 0 to 2. */
-int ep_dosage_code(double dosage, int64_t *tallies);
 
 #endif

@@ -328,12 +328,6 @@ void ep_reader_note(const ep_reader *reader, ep_log *log) {
         [EP_TALLY_POLYPLOID] = {"Calls with a ploidy above 2",
                                 "They count as their share of ALT alleles."},
         [EP_TALLY_HALF_CALLED] = {"Partly missing calls, such as 0/.", "They count as missing."},
-        [EP_TALLY_DOSAGE_ROUNDED] = {"Dosages within 0.1 of a whole number",
-                                     "They became hard calls."},
-        [EP_TALLY_DOSAGE_UNCERTAIN] = {"Dosages over 0.1 from a whole number",
-                                       "They count as missing."},
-        [EP_TALLY_NAMED_BY_LABELS] = {"Samples without a name in the matrix",
-                                      "They took the IDs of the --groups file, in its order."},
         [EP_TALLY_CHANGED_IDS] = {".ind or .snp files whose IDs fail the .geno's checksum",
                                   "That is harmless if IDs were renamed. If lines were reordered, "
                                   "names and genotypes no longer match."},

@@ -29,9 +29,14 @@ static inline unsigned ep_code_of(unsigned copies) {
            3;
 }
 
+/* The nearest whole number to one that is not below 0. lrintf would be a call in every loop. */
+static inline uint8_t ep_nearest_byte(float value) {
+    return (uint8_t)((int32_t)(2 * value + 1) >> 1);
+}
+
 /* For 0 to 2 copies of the counted allele. */
 static inline uint8_t ep_dosage_byte(double copies) {
-    return (uint8_t)(copies * EP_DOSAGE_ONE + 0.5);
+    return ep_nearest_byte((float)copies * EP_DOSAGE_ONE);
 }
 
 /* For copies in 255ths, as 8-bit BGEN has them. Near a whole number every other one is almost a
@@ -53,7 +58,7 @@ static inline void ep_likelihoods_put(const float *likelihood, uint8_t *at, int6
     top = top > likelihood[2] ? top : likelihood[2];
     for (int copies = 0; copies < 3; copies++)
         at[copies * samples] =
-            top > 0 ? (uint8_t)(UINT8_MAX * sqrtf(sqrtf(likelihood[copies] / top)) + 0.5f)
+            top > 0 ? ep_nearest_byte(UINT8_MAX * sqrtf(sqrtf(likelihood[copies] / top)))
                     : UINT8_MAX;
 }
 
