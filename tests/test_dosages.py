@@ -8,12 +8,13 @@ import pytest
 
 import oracle
 from genotype_files import plink2, site, write_vcf
-from harness import KERNELS, analyse, drifted_groups, read_columns, write_bed, write_rows
+from harness import (BY_DEFAULT, KERNELS, analyse, drifted_groups, read_bed, read_columns,
+                     run as run_program, write_bed, write_rows)
 from maps import fit_some
 from plans import MIB, measures_memory, peak, tight_limit
 from sensitivity_runs import assert_same_results, draws_of
 
-PLAIN = ["--threads", 1]
+ONE_THREAD = ["--threads", 1]
 GRIDS = [(4, ["--grid", "2x2", "--block", 12]), (3, ["--grid", "3x1"]), (2, ["--grid", "1x2"])]
 
 
@@ -21,6 +22,16 @@ def blurred(calls, seed=1, spread=0.25):
     """Fractions that a byte holds exactly, so that results can be compared to many digits."""
     noise = np.random.default_rng(seed).normal(0, spread, calls.shape)
     return np.round((calls + noise).clip(0, 2) * 127) / 127
+
+
+def imputed(calls, rng):
+    """Posterior means, where two batches each have their own quality at each marker."""
+    batch = rng.integers(0, 2, len(calls))
+    error = rng.uniform(0.1, 0.5, (2, calls.shape[1]))[batch]
+    signal, p = calls + rng.normal(0, error), np.nanmean(calls, axis=0) / 2
+    weight = np.array([prior * np.exp(-0.5 * ((signal - copies) / error) ** 2) for copies, prior
+                       in enumerate([(1 - p) ** 2, 2 * p * (1 - p), p * p])])
+    return (weight[1] + 2 * weight[2]) / weight.sum(axis=0), batch
 
 
 def cohort(sizes, markers):
@@ -79,8 +90,9 @@ def assert_is_oracle(run, dosages, **how):
     assert_same_axes(run.table("scores").axes()[:, :2], wanted.scores, 1e-3)
 
 
-def eigenvec(prefix):
-    return np.array([column[1:] for column in read_columns(f"{prefix}.eigenvec")[-3:]], float).T
+def eigenvec(prefix, axes=3):
+    columns = read_columns(f"{prefix}.eigenvec")[-axes:]
+    return np.array([column[1:] for column in columns], float).T
 
 
 @pytest.mark.parametrize("kinds", ["vcf", "pgen", "bgen", "bgen pgen"])
@@ -97,7 +109,7 @@ def test_the_axes_are_those_of_plink2_on_one_rank_and_four(tmp_path, kinds):
             plink2(*source, "--export", "bgen-1.2", "bits=8", "ref-first", out=stem)
             source = ["--bgen", f"{stem}.bgen", "ref-first"]
     theirs = plink2(*source, "--pca", 3, "meanimpute", out=tmp_path / "plink2")
-    one, four = (analyse("pca", f"{stem}.{kind}", "-k", 3, *PLAIN, ranks=ranks,
+    one, four = (analyse("pca", f"{stem}.{kind}", "-k", 3, *ONE_THREAD, ranks=ranks,
                          out=tmp_path / f"on{ranks}") for ranks in (None, 4))
     np.testing.assert_allclose(np.loadtxt(one.path("eigenval")),
                                np.loadtxt(f"{theirs}.eigenval"), rtol=5e-4)
@@ -113,7 +125,7 @@ def test_weighted_axes_are_those_of_dense_doubles(tmp_path, sizes, markers, solv
     dosages, groups = cohort(sizes, markers)
     run = analyse("pca", write_bgen(tmp_path / "in", dosages), *labelled(tmp_path, groups),
                   "--target", "equal", "-k", 2, "--solver", solver, "--kernel", kernel,
-                  "--scale", "sd", *PLAIN, out=tmp_path / "out")
+                  "--scale", "sd", *ONE_THREAD, out=tmp_path / "out")
     assert_is_oracle(run, dosages, weights=oracle.group_weights(groups), scale="sd")
 
 
@@ -132,7 +144,8 @@ def late(tmp_path_factory):
 @pytest.mark.parametrize("ranks, grid", [(None, []), *GRIDS])
 def test_hard_calls_that_came_first_are_widened(late, tmp_path, kind, ranks, grid):
     stem, wanted = late
-    run = analyse("pca", f"{stem}.{kind}", "-k", 2, *grid, *PLAIN, ranks=ranks, out=tmp_path / "o")
+    run = analyse("pca", f"{stem}.{kind}", "-k", 2, *grid, *ONE_THREAD, ranks=ranks,
+                  out=tmp_path / "out")
     np.testing.assert_allclose(run.eigenvalues, wanted.eigenvalues, rtol=1e-6)
     assert_same_axes(run.table("scores").axes(), wanted.scores, 1e-3)
 
@@ -144,8 +157,8 @@ def test_project_gives_the_places_of_the_map(late, tmp_path, kind, ranks, grid):
     stem, _ = late
     left_out = write_rows(tmp_path / "left_out.txt", [[f"M{j}"] for j in range(1, 20000, 7)])
     fit = fit_some(f"{stem}.bgen", [f"S{i}" for i in range(1, 401, 2)], tmp_path / "fit", "-k", 2,
-                   "--exclude", left_out, *PLAIN)
-    run = analyse("project", f"{stem}.{kind}", "--model", fit.path("model"), *grid, "--threads", 1,
+                   "--exclude", left_out, *ONE_THREAD)
+    run = analyse("project", f"{stem}.{kind}", "--model", fit.path("model"), *grid, *ONE_THREAD,
                   ranks=ranks, out=tmp_path / "out")
     found, wanted = run.table("map"), fit.table("map")
     placed = np.array(wanted["role"]) == "placed"
@@ -158,7 +171,8 @@ def test_placed_samples_are_at_their_least_squares_positions(tmp_path):
     dosages = blurred(drifted_groups(4, [50, 40, 30], 1500, 0.1, missing=0.2)[0])
     member = np.arange(120) % 4 > 0
     fit = fit_some(write_bgen(tmp_path / "in", dosages),
-                   [f"S{i + 1}" for i in np.flatnonzero(member)], tmp_path / "fit", "-k", 2, *PLAIN)
+                   [f"S{i + 1}" for i in np.flatnonzero(member)], tmp_path / "fit", "-k", 2,
+                   *ONE_THREAD)
     mean = np.nanmean(dosages[member], axis=0)
     loadings = oracle.pca(dosages[member], k=2).loadings
     wanted = [np.linalg.lstsq(loadings[~np.isnan(z)], z[~np.isnan(z)], rcond=None)[0]
@@ -171,7 +185,8 @@ def test_placed_samples_are_at_their_least_squares_positions(tmp_path):
 def test_dosages_are_streamed_within_the_memory(tmp_path, whole):
     dosages, _ = drifted_groups(6, [1000, 600, 400], 14000, [0.02, 0.05, 0.1], missing=0.01)
     dosages[:, whole:] = blurred(dosages[:, whole:])
-    arguments = [write_bgen(tmp_path / "in", dosages), "-k", 2, "--solver", "iterative", *PLAIN]
+    arguments = [write_bgen(tmp_path / "in", dosages), "-k", 2, "--solver", "iterative",
+                 *ONE_THREAD]
     limit = tight_limit(*arguments)
     held = analyse("pca", *arguments, out=tmp_path / "held")
     tight = analyse("pca", *arguments, "--memory", f"{limit}M", out=tmp_path / "tight")
@@ -188,7 +203,7 @@ def test_dosages_are_streamed_within_the_memory(tmp_path, whole):
 def test_replicates_are_those_of_the_draws(tmp_path, source, sizes, markers, options):
     dosages, groups = cohort(sizes, markers)
     arguments = ["sensitivity", write_bgen(tmp_path / "in", dosages), *labelled(tmp_path, groups),
-                 "-k", 2, "--replicates", 5, *options, *PLAIN]
+                 "-k", 2, "--replicates", 5, *options, *ONE_THREAD]
     one = analyse(*arguments, out=tmp_path / "one")
     assert one.record["sensitivity"]["source"] == source
     z = oracle.standardise(dosages)
@@ -206,7 +221,7 @@ def test_saved_replicates_belong_to_their_dosages(tmp_path):
 
     def resumed(*options, **run):
         return analyse("sensitivity", write_bgen(tmp_path / "in", dosages), "-k", 2,
-                       *labelled(tmp_path, groups), "--replicates", 3, *options, *PLAIN,
+                       *labelled(tmp_path, groups), "--replicates", 3, *options, *ONE_THREAD,
                        out=tmp_path / "out", **run).record["sensitivity"]["resumed"]
 
     assert resumed() == 0
@@ -219,8 +234,49 @@ def test_saved_replicates_belong_to_their_dosages(tmp_path):
 def test_whole_numbers_stay_packed(tmp_path, write):
     """Replicates are resumed only from the same store, since each has its own fingerprint."""
     calls, groups = drifted_groups(8, [30, 20, 14], 300, 0.1, missing=0.02)
-    options = [*labelled(tmp_path, groups), "-k", 2, "--replicates", 3, *PLAIN]
+    options = [*labelled(tmp_path, groups), "-k", 2, "--replicates", 3, *ONE_THREAD]
     packed = analyse("sensitivity", write_bed(tmp_path / "in", calls), *options, out=tmp_path / "a")
     shutil.copy(packed.path("saved"), tmp_path / "b.saved")
     run = analyse("sensitivity", write(tmp_path / "ds", calls), *options, out=tmp_path / "b")
     assert run.record["sensitivity"]["resumed"] == 3
+
+
+def test_the_quality_of_imputation_makes_no_axis(tmp_path):
+    """Rounded to hard calls, the same dosages have one."""
+    rng = np.random.default_rng(9)
+    frequencies = rng.uniform(0.03, 0.15, 6000) * rng.uniform(0.65, 1.35, (3, 6000))
+    calls = rng.binomial(2, frequencies.repeat(200, axis=0)).astype(float)
+    dosages, batch = imputed(calls, rng)
+
+    def explained(scores, values):
+        centred = values - values.mean(axis=0)
+        fitted = scores @ np.linalg.lstsq(scores, centred, rcond=None)[0]
+        return (fitted ** 2).sum(axis=0) / (centred ** 2).sum(axis=0)
+
+    scores = analyse("pca", write_ds(tmp_path / "in", dosages), "-k", 3, BY_DEFAULT, *ONE_THREAD,
+                     out=tmp_path / "out").table("scores").axes()
+    assert (explained(scores, oracle.pca(calls, k=2).scores) > 0.9).all()
+    assert explained(scores, batch) < 0.1
+    assert explained(oracle.pca(dosages.round(), k=3).scores, batch) > 0.3
+
+
+def test_imputed_dosages_are_cleaned_like_their_hard_calls(tmp_path):
+    run_program("simulate", "--sizes", "150,90,60", "--continents", 1, "--fst", 0.02, "--markers",
+                12000, "--ld-block", 10, "--relatives", 12, "--inversion", 300,
+                "--out", tmp_path / "raw")
+    calls = read_bed(tmp_path / "raw")
+    dosages, _ = imputed(calls, np.random.default_rng(1))
+    hard, one, four = (
+        analyse("pca", write_bgen(tmp_path / "in", values), "-k", 2, BY_DEFAULT, *grid,
+                *ONE_THREAD, ranks=ranks, out=tmp_path / name)
+        for name, values, ranks, grid in [("hard", calls, None, []), ("one", dosages, None, []),
+                                          ("four", dosages, *GRIDS[0])])
+    counts = one.record["counts"]
+    assert counts["set_aside"]["relative"] == 12
+    assert counts["markers_dropped"]["prune"] > 5000 and counts["markers_dropped"]["region"] > 100
+    pairs = [set(zip(run.table("kinship")["IID1"], run.table("kinship")["IID2"]))
+             for run in (hard, one)]
+    assert pairs[0] == pairs[1]
+    assert_same_axes(eigenvec(one.prefix, 2), eigenvec(hard.prefix, 2), 0.25)
+    assert four.record["counts"] == counts
+    np.testing.assert_allclose(four.eigenvalues, one.eigenvalues, rtol=1e-5)
