@@ -24,7 +24,7 @@ def plink(fit, *arguments):
     return fit.prefix.parent / "plink"
 
 
-@pytest.mark.parametrize("suffix", ["eigenvec"])
+@pytest.mark.parametrize("suffix", ["covar", "eigenvec"])
 def test_plink_gives_everyone_their_covariates(fit, suffix):
     prefix = plink(fit, "--covar", fit.path(suffix), "--require-covar", "--write-samples")
     assert read_columns(f"{prefix}.id")[1][1:] == read_columns(fit.prefix.parent / "in.fam")[1]
