@@ -25,15 +25,15 @@ int64_t ep_baseline_probes(int64_t members) {
     return members < 1000 ? 24 : 6;
 }
 
-/* Each member's squared length beyond the first axes, or only beyond those that `test` puts above
- * noise. It is made up for the share of the member's own direction that they and the centring took.
- * That is a mean of the later eigenvalues over its weight, which bounds it when the share is nearly
- * all. */
+/* Each member's squared length beyond the first axes, or only beyond those that `test` sets apart.
+ * It is made up for the share of the member's own direction that they and the centring took. That
+ * is a mean of the later eigenvalues over its weight, which bounds it when the share is nearly all.
+ */
 static void length_beyond(const ep_baseline *baseline, int64_t axes, const ep_axis_test *test,
                           double *squared) {
     const ep_eigen *eigen = &baseline->eigen;
     int64_t taken = 0;
-    while (taken < axes && (!test || test[taken].above_noise))
+    while (taken < axes && (!test || test[taken].set_apart))
         taken++;
     double most = eigen->values[ep_max(0, taken - 1)];
     for (int64_t i = 0; i < eigen->vectors.rows; i++) {
@@ -41,7 +41,7 @@ static void length_beyond(const ep_baseline *baseline, int64_t axes, const ep_ax
         double rest = weight * baseline->mixture.squared[i], left = 1 - weight;
         for (int64_t axis = 0; axis < axes; axis++) {
             double along =
-                test && !test[axis].above_noise ? 0 : ep_dense_row(eigen->vectors, i)[axis];
+                test && !test[axis].set_apart ? 0 : ep_dense_row(eigen->vectors, i)[axis];
             rest -= along * along * eigen->values[axis];
             left -= along * along;
         }
@@ -49,10 +49,10 @@ static void length_beyond(const ep_baseline *baseline, int64_t axes, const ep_ax
     }
 }
 
-static void noise_beyond(const void *context, const ep_axis_test *earlier, int64_t count,
+static void noise_beyond(const void *context, const ep_axis_test *test, int64_t count,
                          double *variance) {
     const ep_baseline *baseline = context;
-    length_beyond(baseline, count, earlier, variance);
+    length_beyond(baseline, count, test, variance);
     for (int64_t i = 0; i < baseline->eigen.vectors.rows; i++)
         variance[i] *= baseline->mixture.weight[i];
 }

@@ -116,9 +116,9 @@ static const double *choose_diagonal(const ep_fit *fit, const ep_baseline *basel
     return matters ? fit->diagonal : NULL;
 }
 
-static void known_noise(const void *context, const ep_axis_test *earlier, int64_t count,
+static void known_noise(const void *context, const ep_axis_test *test, int64_t count,
                         double *variance) {
-    (void)earlier, (void)count;
+    (void)test, (void)count;
     const ep_dense *known = context;
     memcpy(variance, known->at, known->rows * sizeof *variance);
 }

@@ -14,6 +14,9 @@
 #include <string.h>
 
 static const ep_precision PRECISION = 1e-4;
+/* An axis that rests on fewer people is one outlier's, and would hide the real axes of its size.
+ * Among a handful of members, chance makes such axes too. */
+static const double ONE_PERSON = 1.6, LEAST_MEMBERS = 10;
 static const double TRACY_WIDOM_SD = 1.268;
 
 /* The nearest end of a chromosome, if one is within `reach`. */
@@ -135,8 +138,8 @@ static int split_products(tester *self, ep_error *err) {
     return 0;
 }
 
-/* Collective. Sets each stretch's squared distance from its share of the whole, beyond the earlier
- * axes that are above noise. Returns the sum of the noise's variances. */
+/* Collective. Sets each stretch's squared distance from its share of the whole, beyond the axes
+ * that are set apart. Returns the sum of the noise's variances. */
 static double measure_scatter(const tester *self, int64_t a, const ep_axis_test *test,
                               double *squared) {
     const ep_operator *op = &self->covariance->op;
@@ -153,11 +156,11 @@ static double measure_scatter(const tester *self, int64_t a, const ep_axis_test 
         sums[count] += self->variance[i];
     }
     ep_comm_sum(&op->grid->column, sums, count + 1);
-    ep_dense overlap = ep_dense_of(self->overlap, a, count);
-    ep_operator_dot(op, ep_dense_columns(self->vectors, 0, a), self->scatter, overlap);
-    for (int64_t earlier = 0; earlier < a; earlier++)
-        for (int b = 0; test[earlier].above_noise && b < count; b++)
-            sums[b] -= pow(ep_dense_row(overlap, earlier)[b], 2);
+    ep_dense overlap = ep_dense_of(self->overlap, self->vectors.columns, count);
+    ep_operator_dot(op, self->vectors, self->scatter, overlap);
+    for (int64_t other = 0; other < overlap.rows; other++)
+        for (int b = 0; test[other].set_apart && b < count; b++)
+            sums[b] -= pow(ep_dense_row(overlap, other)[b], 2);
     ep_comm_bcast(&op->grid->all, sums, sizeof sums);
     memcpy(squared, sums, count * sizeof *squared);
     return sums[count];
@@ -188,6 +191,24 @@ static double p_value(const tester *self, int64_t a, double value, const ep_axis
     return ep_tracy_widom_tail((value - bulk.edge) / fmax(spread, 1e-12 * value));
 }
 
+/* Collective. */
+static void count_people(const tester *self, ep_axis_test *test) {
+    const ep_operator *op = &self->covariance->op;
+    double *fourth_powers = self->overlap;
+    for (int64_t i = 0; i < self->vectors.rows; i++)
+        for (int64_t a = 0; a < self->vectors.columns; a++) {
+            double squared = ep_dense_row(self->vectors, i)[a] * ep_dense_row(self->vectors, i)[a];
+            fourth_powers[a] += squared * squared;
+        }
+    ep_comm_sum(&op->grid->column, fourth_powers, self->vectors.columns);
+    ep_comm_bcast(&op->grid->all, fourth_powers,
+                  self->vectors.columns * (int64_t)sizeof *fourth_powers);
+    for (int64_t a = 0; a < self->vectors.columns; a++)
+        test[a] = (ep_axis_test){.people = 1 / fourth_powers[a],
+                                 .set_apart = 1 / fourth_powers[a] < ONE_PERSON &&
+                                              (double)op->size >= LEAST_MEMBERS};
+}
+
 int ep_axes_test(const ep_covariance *covariance, const ep_stretches *stretches,
                  const ep_eigen *eigen, int64_t count, ep_noise_model *model, const void *context,
                  ep_axis_test *test, ep_error *err) {
@@ -201,20 +222,17 @@ int ep_axes_test(const ep_covariance *covariance, const ep_stretches *stretches,
         return 0;
     if (split_products(&self, err))
         return 1;
+    count_people(&self, test);
     for (int64_t a = 0; a < count; a++) {
-        double fourth_powers = 0;
-        for (int64_t i = 0; i < self.vectors.rows; i++) {
-            double squared = ep_dense_row(self.vectors, i)[a] * ep_dense_row(self.vectors, i)[a];
-            fourth_powers += squared * squared;
-        }
-        ep_comm_sum(&grid->column, &fourth_powers, 1);
-        if (a == 0 || test[a - 1].above_noise)
-            model(context, test, a, self.variance);
-        test[a] = (ep_axis_test){.p_value = p_value(&self, a, eigen->values[a], test),
-                                 .people = 1 / fourth_powers};
+        bool one_person = test[a].set_apart;
+        test[a].set_apart = false;
+        if (a == 0 || one_person || test[a - 1].set_apart)
+            model(context, test, count, self.variance);
+        test[a].p_value = p_value(&self, a, eigen->values[a], test);
+        ep_comm_bcast(&grid->all, &test[a].p_value, sizeof test->p_value);
         test[a].above_noise = test[a].p_value < ep_threshold.axis_p_value &&
                               test[a].people >= ep_threshold.axis_people;
-        ep_comm_bcast(&grid->all, &test[a], sizeof *test);
+        test[a].set_apart = one_person || test[a].above_noise;
     }
     return 0;
 }

@@ -22,10 +22,12 @@ typedef struct {
     double p_value;
     double people; /* that it rests on */
     bool above_noise;
+    bool set_apart; /* from the noise: it is above that, or it is one outlier's own */
 } ep_axis_test;
 
-/* Sets the sample-side variances that noise puts on the diagonal, given the earlier axes' tests. */
-typedef void ep_noise_model(const void *context, const ep_axis_test *earlier, int64_t count,
+/* Sets the sample-side variances that noise puts on the diagonal, beyond the axes that are set
+ * apart. */
+typedef void ep_noise_model(const void *context, const ep_axis_test *test, int64_t count,
                             double *variance);
 
 /* Collective. Tests the first `count` axes of the covariance in turn. */

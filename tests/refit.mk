@@ -1,0 +1,5 @@
+REFIT = $(BUILD)/tests/tools/refit
+$(REFIT): %: %.o $(LIBRARY)
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+
+test: $(REFIT)
