@@ -23,9 +23,11 @@
     X(pseudo_haploid_call_rate, 0.9) \
     /* Samples that share fewer markers cannot be compared. */ \
     X(least_shared_markers, 20) \
-    /* An axis is above noise if its p-value is below this, and it rests on so many people. */ \
+    /* An axis is above noise if its p-value is below this, and it rests on so many people, or on a \
+     * small group: so many members with at least half of the largest score. */ \
     X(axis_p_value, 0.001) \
-    X(axis_people, 2.5) \
+    X(axis_people, 5) \
+    X(axis_small_group, 3) \
     /* A region carries an axis with this share of its squared loadings. It needs the second if the \
      * axis is above noise, and the third before pruning. */ \
     X(region_share, 0.1) \

@@ -75,7 +75,7 @@ static outcome search_with(cohort *c, settings how) {
     memset(selection.standing, EP_NOT_REFERENCE, how.first_candidate);
     ep_selection_count(&selection);
     if (ep_panel_make(&panel, &selection, &err) ||
-        ep_kinship_find(&found.kinship, &panel, how.limit > 0 ? how.limit : EP_KINSHIP_LIMIT,
+        ep_kinship_find(&found.kinship, &panel, how.limit > 0 ? how.limit : ep_threshold.kinship,
                         &err) ||
         ep_relatives_choose(&found.choice, &found.kinship, &c->pool, &err))
         fail_msg("%s", err.message);

@@ -4,9 +4,7 @@
 #define EVENPCA_ANALYSIS_CLEAN_KINSHIP_H
 
 #include "evenpca/panel.h"
-
-/* The lower end of the third degree, 2^-4.5. */
-#define EP_KINSHIP_LIMIT 0.0442
+#include "evenpca/thresholds.h"
 
 /* A sample is listed with at most so many of its better called relatives, the closest first, so
  * that the pairs of a large clone or family do not grow with the square of its size. */

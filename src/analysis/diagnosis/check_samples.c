@@ -1,11 +1,12 @@
 /* An axis that rests on few people may be a small population, which is no fault. Their kinship
  * tells it from a family. */
+#include "analysis/clean/kinship.h"
 #include "analysis/diagnosis/axis_checks.h"
-#include "analysis/diagnosis/kinship.h"
 #include "base/sizes.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_CONTRIBUTORS = 128 };
 static const double FEW_PEOPLE = 48, HANDFUL = 5;
@@ -36,29 +37,30 @@ static contributors find_contributors(const ep_axis_checks *self, double least) 
     return list;
 }
 
-/* Calls that fail for one genotype more than for others raise the kinship of strangers, by less
- * than the share that is missing. */
-static bool pull_together(const ep_axis_checks *self, const contributors *list, ep_dense kinship,
-                          int64_t a, int64_t b) {
-    const double *missing = self->cleaning->missing;
-    double bias = (missing[list->sample[a]] + missing[list->sample[b]]) / 2;
-    return ep_dense_row(kinship, a)[b] > fmin(EP_SECOND_DEGREE + bias, EP_DUPLICATES) &&
-           self->score[list->member[a]] * self->score[list->member[b]] > 0;
+static int64_t place_in(const contributors *list, int64_t sample) {
+    int64_t place = 0;
+    while (list->sample[place] != sample)
+        place++;
+    return place;
 }
 
-static int judge_relatives(ep_axis_checks *self, const contributors *list, ep_dense kinship,
-                           bool *found, ep_error *err) {
+static bool pull_together(const ep_axis_checks *self, const contributors *list,
+                          const ep_related_pair *pair) {
+    return self->score[list->member[place_in(list, pair->a)]] *
+               self->score[list->member[place_in(list, pair->b)]] >
+           0;
+}
+
+static int judge_relatives(ep_axis_checks *self, const contributors *list,
+                           const ep_kinship *kinship, bool *found, ep_error *err) {
     bool related[MOST_CONTRIBUTORS] = {0};
-    int64_t pairs = 0;
     double share = 0;
-    for (int64_t a = 0; a < list->count; a++) {
-        for (int64_t b = a + 1; b < list->count; b++)
-            if (pull_together(self, list, kinship, a, b)) {
-                related[a] = related[b] = true;
-                pairs++;
-            }
-        share += related[a] ? self->share[list->member[a]] : 0;
-    }
+    for (const ep_related_pair *pair = kinship->pairs; pair < kinship->pairs + kinship->count;
+         pair++)
+        if (pull_together(self, list, pair))
+            related[place_in(list, pair->a)] = related[place_in(list, pair->b)] = true;
+    for (int64_t i = 0; i < list->count; i++)
+        share += related[i] ? self->share[list->member[i]] : 0;
     *found = share >= LEAST_RELATED_SHARE;
     if (!*found)
         return 0;
@@ -66,35 +68,47 @@ static int judge_relatives(ep_axis_checks *self, const contributors *list, ep_de
     if (ep_axis_flag(self, EP_FOUND_RELATIVES, share, &finding, err))
         return 1;
     ep_pool *pool = &self->diagnosis->pool;
-    finding->relation =
-        ep_grow(pool, finding->relation, finding->relation_count + pairs, sizeof(ep_relation));
+    finding->relation = ep_grow(pool, finding->relation, finding->relation_count + kinship->count,
+                                sizeof(ep_relation));
     if (ep_pool_check(pool, err))
         return 1;
-    for (int64_t a = 0; a < list->count; a++)
-        for (int64_t b = a + 1; b < list->count; b++)
-            if (pull_together(self, list, kinship, a, b))
-                finding->relation[finding->relation_count++] =
-                    (ep_relation){{ep_min(list->sample[a], list->sample[b]),
-                                   ep_max(list->sample[a], list->sample[b])},
-                                  ep_dense_row(kinship, a)[b]};
+    for (const ep_related_pair *pair = kinship->pairs; pair < kinship->pairs + kinship->count;
+         pair++)
+        if (pull_together(self, list, pair))
+            finding->relation[finding->relation_count++] =
+                (ep_relation){{pair->a, pair->b}, pair->kinship};
     return 0;
 }
 
+/* Collective. */
+static int compare(const ep_panel *panel, const contributors *list, ep_kinship *kinship,
+                   ep_error *err) {
+    EP_CLEANUP(ep_selection_free) ep_selection few = {0};
+    EP_CLEANUP(ep_panel_free) ep_panel compared = {0};
+    if (ep_selection_copy(&few, &panel->selection, err))
+        return 1;
+    memset(few.standing, EP_NOT_REFERENCE, panel->dataset->sample_count);
+    for (int64_t i = 0; i < list->count; i++)
+        few.standing[list->sample[i]] = EP_MEMBER;
+    ep_selection_count(&few);
+    return ep_panel_thin(&compared, panel, &few, INT64_MAX, INT64_MAX, err) ||
+           ep_kinship_find(kinship, &compared, EP_SECOND_DEGREE, err);
+}
+
+/* Where cleaning has compared everyone, no pair is left, or families are the structure. */
 int ep_check_relatives(ep_axis_checks *self, bool *found, ep_error *err) {
-    EP_SCOPED ep_pool scratch = {0};
-    const ep_panel *panel = self->panel;
-    const ep_comm *all = &panel->grid->all;
+    EP_CLEANUP(ep_kinship_free) ep_kinship kinship = {0};
+    const ep_comm *all = &self->panel->grid->all;
     contributors list = {0};
-    if (all->rank == 0 && self->fit->axis[self->axis].effective_samples <= FEW_PEOPLE)
-        list = find_contributors(self, 1 / (double)panel->member_count);
-    ep_comm_bcast(all, &list, sizeof list);
-    if (list.count < 2)
+    if (self->cleaning->kinship)
         return 0;
-    ep_dense kinship = ep_dense_new(&scratch, list.count, list.count);
-    return ep_comm_check(all, &scratch, err) ||
-           ep_kinship_among(panel, self->fit->scaling, list.sample, kinship, err) ||
-           ep_comm_agree(all, all->rank == 0 && judge_relatives(self, &list, kinship, found, err),
-                         err);
+    if (all->rank == 0 && self->fit->axis[self->axis].effective_samples <= FEW_PEOPLE)
+        list = find_contributors(self, 0);
+    ep_comm_bcast(all, &list, sizeof list);
+    return list.count >= 2 &&
+           (compare(self->panel, &list, &kinship, err) ||
+            ep_comm_agree(all, all->rank == 0 && judge_relatives(self, &list, &kinship, found, err),
+                          err));
 }
 
 static int closest_first(const void *left, const void *right) {

@@ -136,8 +136,10 @@ static int find_edge(ep_baseline *baseline, int64_t leading, ep_error *err) {
     double *variance = ep_alloc(&scratch, covariance->op.rows, sizeof *variance);
     baseline->test = ep_alloc(&baseline->pool, count, sizeof *baseline->test);
     if (ep_comm_check(&covariance->op.grid->all, &scratch, err) ||
-        ep_stretches_cut(&baseline->stretches, baseline->mixture.panel, &baseline->pool, err) ||
-        ep_axes_test(covariance, &baseline->stretches, &baseline->eigen, count, noise_beyond,
+        ep_stretches_cut(&baseline->stretches, baseline->mixture.panel, &baseline->pool, err))
+        return 1;
+    baseline->stretches.effective_markers = baseline->effective_markers;
+    if (ep_axes_test(covariance, &baseline->stretches, &baseline->eigen, count, noise_beyond,
                      baseline, baseline->test, err))
         return 1;
     for (int64_t a = 0; a < ep_min(leading, count); a++)

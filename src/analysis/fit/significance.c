@@ -17,6 +17,8 @@ static const ep_precision PRECISION = 1e-4;
 /* An axis that rests on fewer people is one outlier's, and would hide the real axes of its size.
  * Among a handful of members, chance makes such axes too. */
 static const double ONE_PERSON = 1.6, LEAST_MEMBERS = 10;
+/* With fewer, stretches differ by which markers happen to follow the structure. */
+enum { LEAST_MARKERS = 8 * EP_STRETCHES };
 static const double TRACY_WIDOM_SD = 1.268;
 
 /* The nearest end of a chromosome, if one is within `reach`. */
@@ -185,6 +187,10 @@ static double p_value(const tester *self, int64_t a, double value, const ep_axis
         doubt +=
             pow(squared[b] / value / (1 - share[b]) - share[b] * strength, 2) * count / (count - 1);
     double markers = fmax(1e-3, fmin(noise / strength, (double)op->markers));
+    if (op->markers < LEAST_MARKERS) {
+        markers = self->stretches->effective_markers;
+        doubt = 0;
+    }
     ep_noise_bulk bulk = ep_noise_bulk_of(self->covariance, self->variance, markers);
     double slope = 1 + sqrt(markers / (double)op->size);
     double spread = hypot(bulk.spread, slope * sqrt(doubt) / TRACY_WIDOM_SD);
@@ -194,17 +200,23 @@ static double p_value(const tester *self, int64_t a, double value, const ep_axis
 /* Collective. */
 static void count_people(const tester *self, ep_axis_test *test) {
     const ep_operator *op = &self->covariance->op;
-    double *fourth_powers = self->overlap;
+    int64_t axes = self->vectors.columns;
+    double *largest = self->overlap, *fourth_powers = largest + axes, *far = fourth_powers + axes;
     for (int64_t i = 0; i < self->vectors.rows; i++)
-        for (int64_t a = 0; a < self->vectors.columns; a++) {
-            double squared = ep_dense_row(self->vectors, i)[a] * ep_dense_row(self->vectors, i)[a];
-            fourth_powers[a] += squared * squared;
+        for (int64_t a = 0; a < axes; a++)
+            largest[a] = fmax(largest[a], fabs(ep_dense_row(self->vectors, i)[a]));
+    ep_comm_reduce(&op->grid->column, largest, axes, MPI_DOUBLE, MPI_MAX);
+    for (int64_t i = 0; i < self->vectors.rows; i++)
+        for (int64_t a = 0; a < axes; a++) {
+            double score = ep_dense_row(self->vectors, i)[a];
+            fourth_powers[a] += score * score * score * score;
+            far[a] += 2 * fabs(score) >= largest[a];
         }
-    ep_comm_sum(&op->grid->column, fourth_powers, self->vectors.columns);
-    ep_comm_bcast(&op->grid->all, fourth_powers,
-                  self->vectors.columns * (int64_t)sizeof *fourth_powers);
-    for (int64_t a = 0; a < self->vectors.columns; a++)
+    ep_comm_sum(&op->grid->column, fourth_powers, 2 * axes);
+    ep_comm_bcast(&op->grid->all, fourth_powers, 2 * axes * (int64_t)sizeof *fourth_powers);
+    for (int64_t a = 0; a < axes; a++)
         test[a] = (ep_axis_test){.people = 1 / fourth_powers[a],
+                                 .far = far[a],
                                  .set_apart = 1 / fourth_powers[a] < ONE_PERSON &&
                                               (double)op->size >= LEAST_MEMBERS};
 }
@@ -231,7 +243,8 @@ int ep_axes_test(const ep_covariance *covariance, const ep_stretches *stretches,
         test[a].p_value = p_value(&self, a, eigen->values[a], test);
         ep_comm_bcast(&grid->all, &test[a].p_value, sizeof test->p_value);
         test[a].above_noise = test[a].p_value < ep_threshold.axis_p_value &&
-                              test[a].people >= ep_threshold.axis_people;
+                              (test[a].people >= ep_threshold.axis_people ||
+                               test[a].far >= ep_threshold.axis_small_group);
         test[a].set_apart = one_person || test[a].above_noise;
     }
     return 0;

@@ -12,6 +12,7 @@ typedef struct {
     int count;
     double share[EP_STRETCHES]; /* of the markers */
     uint8_t *of_column;
+    double effective_markers; /* over all axes, for stretches too short to measure those of each */
 } ep_stretches;
 
 /* Collective. */
@@ -21,6 +22,7 @@ EP_CHECKED int ep_stretches_cut(ep_stretches *stretches, const ep_panel *panel, 
 typedef struct {
     double p_value;
     double people; /* that it rests on */
+    double far;    /* members with at least half of the largest score */
     bool above_noise;
     bool set_apart; /* from the noise: it is above that, or it is one outlier's own */
 } ep_axis_test;
