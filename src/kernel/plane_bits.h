@@ -25,6 +25,13 @@ static inline lanes count_bits(lanes bits) {
                   (lanes)_mm256_shuffle_epi8(table, (__m256i)(bits >> 4 & nibbles));
     return (lanes)_mm256_sad_epu8((__m256i)bytes, _mm256_setzero_si256());
 }
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+typedef uint64_t lanes __attribute__((vector_size(16)));
+
+static inline lanes count_bits(lanes bits) {
+    return (lanes)vpaddlq_u32(vpaddlq_u16(vpaddlq_u8(vcntq_u8((uint8x16_t)bits))));
+}
 #else
 typedef uint64_t lanes __attribute__((vector_size(16)));
 

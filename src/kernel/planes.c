@@ -10,8 +10,11 @@ static const ep_plane_routines *routines_of(const ep_kernel *kernel) {
 #ifdef __x86_64__
     if (kernel->routines == &ep_routines_avx512 && __builtin_cpu_supports("avx512vpopcntdq"))
         return &ep_planes_avx512;
+    if (kernel->routines != &ep_routines_portable)
+        return &ep_planes_avx2;
 #endif
-    return kernel->routines == &ep_routines_portable ? &ep_planes_portable : &ep_planes_avx2;
+    (void)kernel;
+    return &ep_planes_portable;
 }
 
 void ep_planes_split(const ep_kernel *kernel, const uint64_t *strip, const int32_t *rows,

@@ -4,7 +4,8 @@ ifneq ($(filter test-arm,$(MAKECMDGOALS)),)
 TEST_PACKAGES += gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
 endif
 
-ARM_TEST = $(BUILD)/arm/cross/test_kernel
+ARM_TESTS = $(BUILD)/arm/cross
+EMULATE = qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu
 ARM_CPUS = neoverse-n1 cortex-a72
 ARM_RUNS = $(addprefix test-arm/,$(ARM_CPUS))
 KERNEL_ON_neoverse-n1 = neon-dot
@@ -14,15 +15,17 @@ KERNEL_ON_cortex-a72 = neon
 test-arm: $(ARM_RUNS)
 
 $(ARM_RUNS): test-arm/%: arm-build
-	qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu $* $(ARM_TEST) $(KERNEL_ON_$*)
+	$(EMULATE) $* $(ARM_TESTS)/test_planes
+	$(EMULATE) $* $(ARM_TESTS)/test_kernel $(KERNEL_ON_$*)
 
 arm-build: | $(filter deps,$(MAKECMDGOALS))
 	@$(MAKE) BUILD=$(BUILD)/arm CC=aarch64-linux-gnu-gcc MACHINE=aarch64 CPPFLAGS=-Itests/arm \
-		BLAS_CFLAGS= CFLAGS="-O2 -Werror" $(ARM_TEST)
+		BLAS_CFLAGS= CFLAGS="-O2 -Werror" $(ARM_TESTS)/test_kernel $(ARM_TESTS)/test_planes
 
 # Without MPI or BLAS, which only pairs.c of these needs.
-CROSS_SOURCES = tests/unit/test_kernel.c src/base/error.c src/base/pool.c src/base/sizes.c \
-	$(filter-out src/kernel/pairs.c src/kernel/plane%,$(wildcard src/kernel/*.c))
-$(BUILD)/cross/test_kernel: $(patsubst %.c,$(BUILD)/%.o,$(CROSS_SOURCES))
+CROSS_SOURCES = src/base/error.c src/base/pool.c src/base/sizes.c \
+	$(filter-out src/kernel/pairs.c,$(wildcard src/kernel/*.c))
+$(BUILD)/cross/test_kernel $(BUILD)/cross/test_planes: $(BUILD)/cross/%: $(BUILD)/tests/unit/%.o \
+		$(patsubst %.c,$(BUILD)/%.o,$(CROSS_SOURCES))
 	@mkdir -p $(@D)
 	@$(CC) $^ -fopenmp -lm -o $@
