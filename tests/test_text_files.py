@@ -34,6 +34,12 @@ def test_past_a_limit(tmp_path, option, text, times, cause):
     assert cause in refusal("pca", bed, option, big, "--out", tmp_path / "o")
 
 
+def test_a_long_line_within_the_limit(tmp_path, read):
+    vcf = write_vcf(tmp_path / "a.vcf", [site("0/0 0/1 1/1")])
+    vcf.write_text(vcf.read_text().replace("##FILTER", "##note=" + "x" * 10**7 + "\n##FILTER"))
+    assert read(vcf).holds_sites([0, 1, 2])
+
+
 def test_a_list_of_markers_is_not_held(tmp_path):
     ids = repeated(tmp_path / "ids.zst", b"M7 M8 M9\n" + (b"x" * 499 + b"\n") * 2000, 150)
     bed = write_bed(tmp_path / "a", drifted_groups(1, [20], 40)[0])

@@ -14,7 +14,7 @@
 #include <unistd.h>
 #include <zstd.h>
 
-enum { CHUNK = 1 << 17, LONGEST_LINE = 256 << 20 };
+enum { CHUNK = 1 << 17, LONG_LINE = 8 << 20, LONGEST_LINE = 256 << 20 };
 static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
 
 static const struct {
@@ -159,13 +159,13 @@ static int check_limit(const char *path, ep_text_size size, ep_text_size limit, 
 }
 
 static int count_chunk(ep_lines *lines, const char *text, ssize_t bytes, ep_error *err) {
+    lines->seen.bytes += bytes;
     if (lines->limit.bytes == 0)
         return 0;
     int ends = 0;
 #pragma omp simd reduction(+ : ends)
     for (ssize_t at = 0; at < bytes; at++)
         ends += text[at] == '\n';
-    lines->seen.bytes += bytes;
     lines->seen.lines += ends;
     return check_limit(lines->path, lines->seen, lines->limit, err);
 }
@@ -194,12 +194,39 @@ int ep_lines_open_limited(ep_lines *lines, const char *path, ep_text_size limit,
     return 0;
 }
 
+static int fail_too_long(const ep_lines *lines, ep_error *err) {
+    return ep_fail(err, "%s, line %lld: the line is too long. The limit is %s", lines->path,
+                   (long long)lines->number + 1, ep_bytes_text(LONGEST_LINE).text);
+}
+
+/* Filling a buffer up to the limit takes seconds. So the end of a file's first long line, which
+ * starts at byte `start` of the text, is sought without keeping it. */
+static int look_ahead(ep_lines *lines, int64_t start, ep_error *err) {
+    EP_SCOPED_LINES ep_lines ahead = {0};
+    struct stat status;
+    lines->looked_ahead = true;
+    if (stat(lines->path, &status) != 0 || !S_ISREG(status.st_mode))
+        return 0;
+    char *text = ep_alloc(&lines->pool, CHUNK, 1);
+    if (ep_pool_check(&lines->pool, err) || ep_lines_open(&ahead, lines->path, err))
+        return 1;
+    for (ssize_t at = 0, got; at < start + LONGEST_LINE; at += got) {
+        if (read_chunk(&ahead, text, &got, err))
+            return 1;
+        if (got == 0 || (at >= start && memchr(text, '\n', (size_t)got)))
+            return 0;
+    }
+    return fail_too_long(lines, err);
+}
+
 /* Moves the unread bytes to the front of the buffer, and appends more. */
 static int refill(ep_lines *lines, ep_error *err) {
     size_t kept = lines->filled - lines->start;
     if (kept + CHUNK > LONGEST_LINE)
-        return ep_fail(err, "%s, line %lld: the line is too long. The limit is %s", lines->path,
-                       (long long)lines->number + 1, ep_bytes_text(LONGEST_LINE).text);
+        return fail_too_long(lines, err);
+    if (kept > LONG_LINE && !lines->looked_ahead &&
+        look_ahead(lines, lines->seen.bytes - (int64_t)kept, err))
+        return 1;
     char *buffer = ep_grow(&lines->pool, lines->buffer, (int64_t)kept + CHUNK + 1, 1);
     if (ep_pool_check(&lines->pool, err)) {
         ep_error_add(err, " (while reading line %lld of %s)", (long long)lines->number + 1,

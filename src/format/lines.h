@@ -19,10 +19,10 @@ typedef struct {
     struct hFILE *file;
     struct BGZF *bgzf;
     struct ep_decoder *decoder;
-    ep_text_size limit, seen; /* zero without a limit */
+    ep_text_size limit, seen; /* lines are counted only under a limit */
     char *buffer;
     size_t start, filled;
-    bool drained;
+    bool drained, looked_ahead;
     ep_pool pool;
 } ep_lines;
 

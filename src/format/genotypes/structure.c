@@ -162,7 +162,7 @@ static int survey(structure *in, ep_error *err) {
             facts->heterozygous |= in->lines == 2 && value != in->values[in->columns + c];
         }
         /* Columns that may be other than alleles are passed over, if there are others. */
-        int64_t from = in->columns > 2 * MOST_LEADING ? MOST_LEADING : (in->columns + 1) / 2;
+        int64_t from = ep_min(MOST_LEADING, (in->columns + 1) / 2);
         for (int64_t line = 0; line < in->lines; line++)
             for (int64_t c = from; c < in->columns; c++) {
                 int value = in->values[line * in->columns + c];
