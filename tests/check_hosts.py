@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import (ENVIRONMENT, PROGRAM, ROOT, TIMEOUT, Outputs, analyse, drifted_groups, run,
-                     write_bed, write_rows)
+from harness import (BY_DEFAULT, ENVIRONMENT, PROGRAM, ROOT, TIMEOUT, Outputs, analyse,
+                     drifted_groups, run, write_bed, write_rows)
 from plans import tight_limit
 from sensitivity_runs import assert_same_results, sensitivity
 
@@ -92,7 +92,7 @@ def test_each_host_streams_from_its_own_scratch_folder(tmp_path):
     folders = [HOSTS / host / "scratch" for host in ("host1", "host2")]
     for folder in folders:
         os.utime(folder, (0, 0))
-    spread = finish(submit("pca", tmp_path, input="cohort", components=2, grid="2x2",
+    spread = finish(submit("pca", tmp_path, input="cohort", components=2, grid="2x2", clean="none",
                            memory=f"{limit}M"), tmp_path)
     assert spread.record["streamed_from_disk"]
     for folder in folders:
@@ -134,4 +134,4 @@ def test_a_fault_ends_the_job_and_the_next_one_resumes(tmp_path, fault, seconds,
     resumed = finish(start(replicates), tmp_path)
     assert 8 < resumed.record["sensitivity"]["resumed"] < replicates
     assert_same_results(resumed, sensitivity(prefix, "-k", 2, "--per-group", 5, "--replicates",
-                                             replicates, out=tmp_path / "whole"))
+                                             replicates, BY_DEFAULT, out=tmp_path / "whole"))

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from harness import ENVIRONMENT, PROGRAM, ROOT, TIMEOUT, Outputs, Table, run
+from harness import BY_DEFAULT, ENVIRONMENT, PROGRAM, ROOT, TIMEOUT, Outputs, Table, run
 
 SCRIPTS, CONFIGS = ROOT / "jobscripts", ROOT / "configs"
 ONE_PER_NODE = ["--nodes=2", "--ntasks-per-node=1", "--cpus-per-task=1"]
@@ -32,8 +32,8 @@ def alone(tmp_path_factory):
         run("simulate", "--samples", size, "--populations", 4, "--markers", 3000, "--out", name,
             cwd=folder)
     for command in OUTPUTS:
-        run(command, "--config", CONFIGS / "cohort.ini", cwd=folder)
-    run("pca", "--config", CONFIGS / "exact.ini", cwd=folder)
+        run(command, "--config", CONFIGS / "cohort.ini", BY_DEFAULT, cwd=folder)
+    run("pca", "--config", CONFIGS / "exact.ini", BY_DEFAULT, cwd=folder)
     return folder
 
 
@@ -111,7 +111,7 @@ def test_pbs_scripts_give_the_one_rank_results(folder, alone):
 
 def test_exact_solver_on_the_request_that_plan_prints(folder, alone):
     plan = run("plan", "--config", CONFIGS / "exact.ini", "--ranks", 2, "--ranks-per-node", 1,
-               "--threads", 1, cwd=folder).stdout
+               "--threads", 1, BY_DEFAULT, cwd=folder).stdout
     request = re.findall(r"^#SBATCH (\S+)", plan, re.MULTILINE)
     assert "--nodes=2" in request
     finish(call("sbatch", *request, SCRIPTS / "pca.slurm", CONFIGS / "exact.ini", cwd=folder))

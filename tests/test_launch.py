@@ -56,7 +56,7 @@ def test_config_files_count_by_what_they_set(tmp_path):
                                  ["--scratch", "."]], ids=lambda own: own[0])
 def test_options_of_a_host_may_differ(tmp_path, own, grid):
     run("simulate", "--samples", 1500, "--markers", 2000, "--out", tmp_path / "cohort")
-    call = ["pca", tmp_path / "cohort", "-k", 2, "--solver", "iterative"]
+    call = ["pca", tmp_path / "cohort", "-k", 2, "--solver", "iterative", "--clean", "auto"]
     alone = analyse(*call, out=tmp_path / "alone")
     call += ["--grid", grid, "--out", "fit"]
     done = start(tmp_path, call, [*call, *own])

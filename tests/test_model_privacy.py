@@ -55,11 +55,12 @@ def simulate(folder, *options):
     return folder / "panel"
 
 
+@pytest.mark.parametrize("clean", ["auto", "none"])
 @pytest.mark.parametrize("groups", [1, 3])
 @pytest.mark.parametrize("people", [8, 11, 30, 100])
-def test_a_default_model_gives_little_more_than_the_frequencies(tmp_path, people, groups):
+def test_a_default_model_gives_little_more_than_the_frequencies(tmp_path, people, groups, clean):
     prefix = simulate(tmp_path, "--samples", people, "--populations", groups)
-    fit = analyse("pca", prefix, out=tmp_path / "fit")
+    fit = analyse("pca", prefix, "--clean", clean, out=tmp_path / "fit")
     blind, found, told = rebuilt(fit, prefix)
     print(f"gains {np.mean(found - blind):.1f} {np.mean(told - blind):.1f}", fit.record["model"])
     assert np.mean(found - blind) < 5 and np.mean(told - blind) < 5
