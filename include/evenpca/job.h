@@ -12,6 +12,7 @@ typedef struct {
     double kept;      /* bytes in the pools that last to the end of the run */
     double passing;   /* the most that the stage takes beside those, until it ends */
     double untouched; /* the part of that which does not usually become resident */
+    double copied;    /* calls that it copies, into what their budget leaves or else to the disk */
     double seconds;
     double passes;  /* over the calls, which cost more if those stream */
     double traffic; /* bytes through our own collectives */
@@ -33,6 +34,10 @@ struct ep_job {
     bool weighted;
     double people; /* 1 / sum of squared weights */
     bool seekable, dosages, may_widen;
+    bool complete; /* the members are known to lack no call */
+    /* Some needs depend on the genotypes themselves, such as on how many axes they have. They are
+     * taken at their most, unless this is set. */
+    bool usual;
     int64_t draw, drawn; /* people in one replicate, and in any; 0 for as many as can be */
     double model_bytes;  /* for project: the size of the model, whose markers are `used` */
 

@@ -22,7 +22,7 @@ ep_demand ep_output_demand(const ep_job *job, double room) {
     int maps = job->analysis == EP_JOB_SENSITIVITY ? EP_VIEWS + 1 : 1;
     double k = (double)ep_job_axes(job), members = (double)job->members, used = (double)job->used;
     double report = ep_report_bytes(maps * job->samples, maps * job->groups, ep_job_axes(job)) +
-                    ep_words(6 * (double)job->contigs);
+                    ep_words(6 * (double)job->contigs + k * members);
     double whole = ep_words(2 * members + used + (job->grid_rows > 1) * members * (k + 1) +
                             (job->grid_columns > 1) * used * (k + 3));
     double model = used * (sizeof(ep_model_marker) + sizeof(float) * (k + EP_MODEL_LOADINGS));

@@ -37,7 +37,8 @@ static double inner_of(const ep_problem *problem) {
 
 /* An operator's product with that many columns. */
 static double product_bytes(const ep_problem *problem, int64_t columns) {
-    return sizeof(double) * (2 * rows_of(problem) + inner_of(problem)) * (double)columns;
+    return sizeof(double) * (2 * rows_of(problem) + inner_of(problem)) *
+           (double)(columns * (1 + problem->patterns));
 }
 
 /* Turning that many vectors by a small eigenproblem, which LAPACK copies. */
@@ -92,7 +93,7 @@ ep_choice ep_solver_cost(const ep_problem *problem, ep_solver solver, int thread
     choice.untouched = fmin(choice.untouched, fmax(0, choice.bytes - checking));
     choice.bytes =
         fmax(choice.bytes, checking) + sizeof(double) * rows_of(problem) * (double)problem->axes;
-    choice.kept = product_bytes(problem, problem->axes);
+    choice.kept = product_bytes(problem, problem->axes) / (1 + problem->patterns);
     return choice;
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     int64_t markers; /* 0 for a dense operator */
     int64_t axes;
     bool diagonal;
+    int patterns; /* of missing calls, if there is more than one */
     int grid_rows, grid_columns;
     int64_t rows, columns; /* of the fullest rank; 0 for an even share */
 } ep_problem;

@@ -9,7 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MARKERS = 8192, ROUNDS = 30 };
+enum { ROUNDS = 30 };
 /* Members that miss less cannot differ by enough in what they share. */
 static const double LEAST_MISSING = 0.05;
 /* An axis counts at so many times the edge of chance. The axes that do are then solved so finely
@@ -148,7 +148,7 @@ int ep_patterns_find(ep_pairwise *pairwise, const ep_panel *panel, ep_pool *pool
             panel->selection.standing[i] == EP_MEMBER && pairwise->rate[i] < 1 - LEAST_MISSING;
     if (lacking < 2)
         return 0;
-    if (ep_panel_thin(&thinned, panel, &panel->selection, INT64_MAX, MARKERS, err) ||
+    if (ep_panel_thin(&thinned, panel, &panel->selection, INT64_MAX, EP_PATTERN_MARKERS, err) ||
         find_axes(&eigen, &thinned, pairwise->rate, err))
         return 1;
     if (eigen.count == 0)

@@ -5,6 +5,9 @@
 #include "evenpca/scaling.h"
 #include "matrix/view.h"
 
+/* Patterns are found on so many markers. */
+enum { EP_PATTERN_MARKERS = 8192 };
+
 /* Collective. Given the rates, sets the patterns if there are several, in the pool. */
 EP_CHECKED int ep_patterns_find(ep_pairwise *pairwise, const ep_panel *panel, ep_pool *pool,
                                 ep_error *err);

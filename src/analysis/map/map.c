@@ -262,8 +262,10 @@ ep_demand ep_map_demand(const ep_job *job, double room) {
     int64_t axes = ep_job_axes(job);
     double k = (double)axes, rows = (double)job->rows, members = ep_member_rows(job);
     double width = (double)ep_sums_width(axes), result = (double)ep_result_width(axes);
-    double map = ep_map_bytes(job->samples, axes);
-    double held = ep_words(k * members + (result + 1) * rows);
+    double map = ep_map_bytes(job->samples, axes) + !job->complete * ep_words(k * members);
+    double relatives = ep_step_is_asked(&job->cleaning, job->cleaning.kinship) * (k + 1) *
+                       (double)job->samples / 2;
+    double held = ep_words((2 - job->complete) * k * members + (result + 1) * rows + relatives);
     double scaling = (double)job->used_columns * (2 * sizeof(ep_values) + ep_words(1)) +
                      ep_words((k + 1) * members);
     double tools = ep_summer_bytes(axes, job->resources.threads);

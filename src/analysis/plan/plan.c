@@ -47,7 +47,7 @@ static ep_plan draft(const ep_job *sizes, ep_phase from) {
     double least = ep_demands_of(&job, from, 0).peak, whole = fmax(calls.all, calls.least);
     bool streams = least + whole > room;
     ep_demands demands = ep_demands_of(&job, from, room - (streams ? calls.least : whole));
-    double wanted = (1 + MOST_MISSING_SHARE) * whole + SMALL_BYTES;
+    double wanted = (1 + MOST_MISSING_SHARE) * whole + demands.all.copied + SMALL_BYTES;
     ep_plan plan = {.solver = demands.all.solver,
                     .teams = demands.all.teams,
                     .traffic = demands.all.traffic,
@@ -60,13 +60,16 @@ static ep_plan draft(const ep_job *sizes, ep_phase from) {
     plan.seconds = demands.all.seconds + demands.all.passes * plan.streamed / EP_DISK_RATE +
                    plan.traffic / EP_NETWORK_RATE;
     double resident = fmin(plan.budget, (1 + USUAL_MISSING_SHARE) * calls.all);
-    plan.bytes = (double)resources->process + held + demands.resident + resident;
+    job.usual = true;
+    double usual = ep_demands_of(&job, from, room - (streams ? calls.least : whole)).resident;
+    plan.bytes = (double)resources->process + held + fmin(room, usual + resident);
     plan.least = ep_resources_memory_for(resources, plan.least_pools);
     plan.enough =
         fmax(plan.least,
              ep_resources_memory_for(resources, held + whole + (streams ? least : demands.peak)));
+    double budget = from == EP_PHASE_ANALYSE ? plan.budget : fmin(plan.load_budget, wanted);
     for (int stage = 0; stage < EP_STAGES; stage++)
-        plan.stage_peak[stage] = demands.at[stage] > 0 ? held + demands.at[stage] : 0;
+        plan.stage_peak[stage] = demands.at[stage] > 0 ? held + demands.at[stage] + budget : 0;
     return plan;
 }
 

@@ -107,14 +107,21 @@ static ep_job smallest_of(ep_job job, const ep_dataset *dataset) {
     return job;
 }
 
+/* A job that might not fit is still tried if `hoped` would, with as few calls in memory as its own
+ * plan leaves. The pools then decide. */
+static int plan_or_hope(ep_plan *plan, const ep_job *job, ep_job hoped, ep_phase from,
+                        ep_error *err) {
+    ep_error cause;
+    hoped.usual = true;
+    return ep_plan_from(plan, job, from, err) && ep_plan_from(&(ep_plan){0}, &hoped, from, &cause);
+}
+
 /* Sets the budget for the calls until the filters have acted. Calls that would have to make way
  * later go to the scratch file at once. */
 static int plan_before_filters(const ep_job *job, const ep_dataset *dataset, ep_phase from,
                                ep_plan *plan, ep_error *err) {
     ep_job smallest = smallest_of(*job, dataset);
-    ep_error cause;
-    bool fits = !ep_plan_from(plan, job, from, err);
-    if (!fits && ep_plan_from(plan, &smallest, from, &cause))
+    if (plan_or_hope(plan, job, smallest, from, err))
         return 1;
     if (smallest.used != job->used || smallest.members != job->members || job->may_widen)
         plan->budget = plan->load_budget;
@@ -128,6 +135,7 @@ static int plan_for_unknown_length(const ep_job *job, const ep_dataset *dataset,
     EP_SCOPED ep_pool scratch = {0};
     ep_job shortest = smallest_of(*job, dataset);
     shortest.named = shortest.markers = shortest.used = 1;
+    shortest.usual = true;
     int failed = ep_plan_make(plan, &shortest, err);
     if (failed && isfinite(plan->least_pools))
         ep_reserve(&scratch, (int64_t)plan->least_pools - ep_memory_held());
@@ -135,11 +143,11 @@ static int plan_for_unknown_length(const ep_job *job, const ep_dataset *dataset,
     return ep_comm_check(&dataset->grid.all, &scratch, err) || failed;
 }
 
-/* The log keeps what each stage is expected to take beside the calls, to compare with its peak. */
+/* The log keeps what each stage may take, to compare with its peak. */
 static void log_plan(const ep_plan *plan, ep_log *log) {
     for (int stage = 0; stage < EP_STAGES; stage++)
-        if (plan->stage_peak[stage] > 0)
-            log->cost[stage].planned_bytes = plan->stage_peak[stage] + plan->budget;
+        log->cost[stage].planned_bytes =
+            fmax(log->cost[stage].planned_bytes, plan->stage_peak[stage]);
 }
 
 /* Collective. */
@@ -159,6 +167,10 @@ static int load(ep_dataset *dataset, const ep_request *request, ep_error *err) {
         (job.markers < 0 ? plan_for_unknown_length(&job, dataset, &plan, err)
                          : plan_before_filters(&job, dataset, EP_PHASE_LOAD, &plan, err)))
         return 1;
+    /* While their size is unknown, the calls and their names may take all that there is. */
+    if (job.markers < 0 || job.may_widen)
+        plan.stage_peak[EP_STAGE_LOAD] = plan.stage_peak[EP_STAGE_SELECT] =
+            ep_resources_pool_limit(&job.resources);
     log_plan(&plan, dataset->grid.log);
     if (ep_dataset_load(dataset, (int64_t)plan.budget, err))
         return 1;
@@ -171,6 +183,13 @@ static int load(ep_dataset *dataset, const ep_request *request, ep_error *err) {
            follow(&plan, dataset, err);
 }
 
+static bool lacks_calls(const ep_scaling *scaling) {
+    for (int64_t j = 0; j < scaling->columns; j++)
+        if (ep_marker_missing(scaling, j) > 0)
+            return true;
+    return false;
+}
+
 int ep_plan_load(ep_dataset *dataset, ep_cleaning *cleaning, const ep_request *request,
                  ep_error *err) {
     if (load(dataset, request, err) ||
@@ -179,6 +198,7 @@ int ep_plan_load(ep_dataset *dataset, ep_cleaning *cleaning, const ep_request *r
     ep_job job = job_of(&cleaning->selection, &cleaning->weights, request);
     take_layout(&job, dataset);
     ep_plan plan;
-    return ep_plan_from(&plan, &job, EP_PHASE_ANALYSE, err) || follow(&plan, dataset, err) ||
+    job.complete = most_of(dataset, lacks_calls(&cleaning->scaling)) == 0;
+    return plan_or_hope(&plan, &job, job, EP_PHASE_ANALYSE, err) || follow(&plan, dataset, err) ||
            ep_clean_axes(cleaning, dataset, request->target, request->pca, err);
 }

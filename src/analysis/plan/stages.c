@@ -21,7 +21,10 @@ static const struct {
 } STAGES[] = {
     {ep_load_demand, FITS, EP_PHASE_LOAD, IN(LOAD) | IN(SELECT)},
     {ep_cleaning_demand, FITS, EP_PHASE_CLEAN, IN(SELECT)},
-    {ep_pruning_demand, FITS, EP_PHASE_CLEAN, IN(KINSHIP) | IN(PRUNE)},
+    {ep_kinship_demand, FITS, EP_PHASE_CLEAN, IN(KINSHIP) | IN(SELECT)},
+    {ep_pruning_demand, FITS, EP_PHASE_CLEAN, IN(PRUNE)},
+    {ep_structure_demand, FITS, EP_PHASE_CLEAN, IN(PRUNE) | IN(SOLVE) | IN(AXES)},
+    {ep_baseline_demand, FITS, EP_PHASE_ANALYSE, IN(SELECT) | IN(SOLVE) | IN(AXES)},
     {ep_fit_demand, FOR(PCA), EP_PHASE_ANALYSE, IN(SOLVE) | IN(AXES)},
     {ep_sensitivity_demand, FOR(SENSITIVITY), EP_PHASE_ANALYSE,
      IN(SOLVE) | IN(AXES) | IN(CONTROLS) | IN(REPLICATES)},
@@ -44,13 +47,15 @@ ep_demands ep_demands_of(const ep_job *job, ep_phase from, double room) {
         sum.all.passes += one.passes;
         sum.all.traffic += one.traffic;
         sum.all.solver = one.solver ? one.solver : sum.all.solver;
+        sum.all.copied = fmax(sum.all.copied, one.copied);
         sum.all.teams += one.teams;
         double peak = sum.all.kept + one.passing;
         sum.peak = fmax(sum.peak, peak);
-        sum.resident = fmax(sum.resident, peak - one.untouched);
+        sum.resident = fmax(sum.resident, peak - one.untouched + one.copied);
         if (STAGES[i].phase < EP_PHASE_ANALYSE)
             sum.before_fit = sum.peak;
-        for (int stage = 0; stage < EP_STAGES; stage++)
+        bool next = (STAGES[i].phase == EP_PHASE_ANALYSE) == (from == EP_PHASE_ANALYSE);
+        for (int stage = 0; next && one.kept + one.passing > 0 && stage < EP_STAGES; stage++)
             if (STAGES[i].logged & 1 << stage)
                 sum.at[stage] = fmax(sum.at[stage], peak);
     }

@@ -249,10 +249,8 @@ ep_demand ep_sensitivity_demand(const ep_job *sizes, double room) {
     double fit = ep_fit_bytes(&job, ep_job_axes(&job)),
            draws = ep_words(2 * (double)(job.members + job.groups));
     ep_demand means = means_demand(&job), sum = ep_fit_demand(&job, room - draws - fit);
-    double held = draws + EP_VIEWS * fit + ep_baseline_bytes(&job), target = ep_mixture_bytes(&job);
-    double eigen =
-        ep_solve_demand(&job, ep_baseline_axes(job.members, ep_job_axes(&job)), false, 1, 0).kept;
-    double peak = fmax(draws + EP_VIEWS * fit + sum.passing, held + target + eigen + means.passing);
+    double held = draws + EP_VIEWS * fit, target = ep_mixture_bytes(&job);
+    double peak = held + fmax(sum.passing, target + means.passing);
 
     ep_demand spans = spans_demand(&job, room - held - target);
     peak = fmax(peak, held + target + spans.kept + spans.passing);
