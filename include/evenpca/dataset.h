@@ -39,8 +39,8 @@ typedef struct {
     int64_t marker_count;
     uint8_t *marker_fate;
 
-    /* Per sample, once likelihoods are loaded, and otherwise NULL. Its dosages lie that share of
-     * the way from the mean of all samples to its genotypes, as if that were its call rate. */
+    /* Per sample, once likelihoods are loaded, and otherwise NULL: the share of a genotype that its
+     * reads tell. The matrix gives that as its call rate. */
     double *information;
 
     struct ep_source *source;

@@ -2,7 +2,9 @@
 
 #include "base/dense.h"
 #include "base/sizes.h"
+#include "matrix/information.h"
 
+#include <math.h>
 #include <string.h>
 
 /* As fine as the digits that a table shows. */
@@ -71,6 +73,31 @@ static void add_piece(const ep_summer *summer, const ep_marker_axes *axes, const
         ep_summer_add_dosages(summer, *piece, sums);
 }
 
+void ep_sums_weigh(double *sums, int64_t axes, double information) {
+    sums[EP_SUM_CALLED] *= information;
+    sums[EP_SUM_HETEROZYGOUS] = fmax(sums[EP_SUM_HETEROZYGOUS], 1);
+    for (int64_t k = EP_SUM_AXES + axes; k < ep_sums_width(axes); k++)
+        sums[k] *= information;
+}
+
+/* See information.h. A missing call adds nothing to these sums. */
+static void add_information(const ep_view *view, const ep_marker_axes *axes, ep_dense sums) {
+    const ep_matrix *matrix = view->matrix;
+    for (int64_t a = -1; a < axes->loadings.columns; a++) {
+        double sum = 0;
+        for (int64_t j = 0; j < matrix->columns; j++) {
+            double x = (matrix->origin[matrix->marker[j]] - axes->mean[j]) / axes->scale[j] -
+                       axes->centre[j];
+            sum += x * (a < 0 ? x : ep_dense_row(axes->loadings, j)[a]);
+        }
+        for (int64_t i = 0; i < sums.rows; i++)
+            ep_dense_row(sums, i)[a < 0 ? EP_SUM_SQUARES : EP_SUM_AXES + a] -=
+                ep_view_lack(view, i) * sum;
+    }
+    for (int64_t i = 0; i < sums.rows; i++)
+        ep_sums_weigh(ep_dense_row(sums, i), axes->loadings.columns, 1 - ep_view_lack(view, i));
+}
+
 int ep_view_call_sums(const ep_view *view, const ep_summer *summer, const ep_marker_axes *axes,
                       bool dosages, ep_dense sums, ep_error *err) {
     memset(sums.at, 0, sums.rows * sums.columns * sizeof *sums.at);
@@ -82,6 +109,8 @@ int ep_view_call_sums(const ep_view *view, const ep_summer *summer, const ep_mar
             piece.columns = ep_min(EP_PAIR_COLUMNS, piece.columns - done);
             add_piece(summer, axes, &piece, pass.first + done, dosages, sums);
         }
+    if (view->matrix->information)
+        add_information(view, axes, sums);
     ep_comm_sum(&view->matrix->grid->row, sums.at, sums.rows * sums.columns);
     return ep_pass_end(&pass);
 }

@@ -19,6 +19,10 @@ static inline const double *ep_sums_centre(const double *sums, int64_t axes) {
     return sums + EP_SUM_AXES + axes + ep_pair_at(axes, 0);
 }
 
+/* Turns a row of sums that took each dosage for a call into that for calls at the rate of the
+ * sample's information. Few reads show no heterozygote, but the sample is no haploid. */
+void ep_sums_weigh(double *sums, int64_t axes, double information);
+
 /* Makes the sums for one piece of up to EP_PAIR_COLUMNS columns at a time. */
 typedef struct {
     const ep_kernel *kernel; /* borrowed */

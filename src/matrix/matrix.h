@@ -21,6 +21,9 @@ typedef struct ep_matrix {
     bool dosages;    /* the same on all ranks */
     uint64_t *calls; /* if so, room for one strip of hard calls */
     int64_t budget;  /* bytes for the store and for a list of missing calls */
+    /* NULL unless made from likelihoods: per sample and per marker of the input. See information.h.
+     */
+    const double *information, *origin;
     ep_kernel kernel;
     ep_store store;
     ep_pool pool;

@@ -72,6 +72,30 @@ int64_t ep_row_subset_bytes(ep_matrix_shape source, int teams, int64_t size) {
     return words * (int64_t)sizeof(uint64_t) + (teams + 2) * size * (int64_t)sizeof(int32_t);
 }
 
+/* Collective. The copy needs its markers' numbers, which go the way of the values. */
+static int take_information(ep_row_subset *self, ep_error *err) {
+    EP_SCOPED ep_pool scratch = {0};
+    const ep_matrix *from = self->source.matrix;
+    const ep_values *values = self->source.values;
+    ep_matrix *matrix = &self->matrix;
+    ep_values *numbers = ep_view_new_values(from, &scratch);
+    matrix->sample = ep_alloc(&matrix->pool, matrix->rows, sizeof *matrix->sample);
+    matrix->marker = ep_alloc(&matrix->pool, matrix->columns, sizeof *matrix->marker);
+    if (ep_comm_check(&from->grid->all, &scratch, err) ||
+        ep_comm_check(&from->grid->all, &matrix->pool, err))
+        return 1;
+    for (int64_t j = 0; j < from->columns; j++)
+        numbers[j].zero = (double)from->marker[j];
+    self->source.values = numbers;
+    int failed = distribute_values(self, err);
+    self->source.values = values;
+    for (int64_t j = 0; j < matrix->columns; j++)
+        matrix->marker[j] = (int64_t)self->values[j].zero;
+    matrix->information = from->information;
+    matrix->origin = from->origin;
+    return failed;
+}
+
 int ep_row_subset_init(ep_row_subset *self, const ep_view *source, const ep_grid *team, int teams,
                        int64_t size, int64_t budget, ep_error *err) {
     const ep_matrix *from = source->matrix;
@@ -112,7 +136,7 @@ int ep_row_subset_init(ep_row_subset *self, const ep_view *source, const ep_grid
         return 1;
     for (int64_t i = 0; i < size; i++)
         matrix->every_row[i] = ep_int(i);
-    return distribute_values(self, err);
+    return (from->information && take_information(self, err)) || distribute_values(self, err);
 }
 
 void ep_row_subset_free(ep_row_subset *self) {
@@ -218,6 +242,9 @@ int ep_row_subset_fill(ep_row_subset *self, const int64_t *samples, int active, 
     bool receives = ep_team_of(all->rank, self->teams, all->size) < active;
     ep_pass pass = {.view = &self->source, .err = err};
     find_rows(self, samples, active);
+    int64_t size = self->matrix.rows, team = ep_team_of(all->rank, self->teams, all->size);
+    if (receives && self->matrix.sample)
+        memcpy(self->matrix.sample, samples + team * size, size * sizeof *samples);
     for (int64_t first = 0; first < self->strips; first += self->step) {
         int64_t end = ep_min(first + self->step, self->strips);
         measure_pieces(self, first, end);

@@ -2,6 +2,7 @@
 
 #include "base/sizes.h"
 #include "kernel/dosages.h"
+#include "matrix/information.h"
 
 #include <string.h>
 
@@ -113,6 +114,7 @@ int ep_view_range_to_samples(const ep_view *view, ep_precision precision, int64_
     while (ep_pass_next(&pass))
         ep_kernel_matmul(&view->matrix->kernel, &pass.tiles, precision,
                          ep_dense_rows(x, pass.first, pass.tiles.columns), y);
+    ep_information_to_samples(view, first, ep_min(end, view->matrix->columns), x, y);
     ep_comm_sum(&view->matrix->grid->row, y.at, y.rows * y.columns);
     return ep_pass_end(&pass);
 }
@@ -125,6 +127,7 @@ int ep_view_to_markers(const ep_view *view, ep_precision precision, ep_dense x, 
     while (ep_pass_next(&pass))
         ep_kernel_matmul_t(&view->matrix->kernel, &pass.tiles, precision, x,
                            ep_dense_rows(y, pass.first, pass.tiles.columns));
+    ep_information_to_markers(view, x, y);
     ep_comm_sum(&view->matrix->grid->column, y.at, y.rows * y.columns);
     return ep_pass_end(&pass);
 }
@@ -135,7 +138,7 @@ int ep_view_round_trip(const ep_view *view, ep_precision there, ep_precision bac
                        ep_dense image, ep_dense y, ep_error *err) {
     const ep_matrix *matrix = view->matrix;
     const ep_kernel *kernel = &matrix->kernel;
-    if (matrix->grid->rows > 1)
+    if (matrix->grid->rows > 1 || matrix->information)
         return ep_view_to_markers(view, there, x, image, err) ||
                ep_view_to_samples(view, back, image, y, err);
     memset(y.at, 0, y.rows * y.columns * sizeof *y.at);
@@ -170,7 +173,8 @@ int ep_view_squared_lengths(const ep_view *view, double *squared, ep_error *err)
     /* Each square is rounded on its own, so among very many the errors cancel to nine digits. */
     ep_precision precision = matrix->markers < 50000 ? EP_DOUBLE : EP_SINGLE;
     return ep_view_to_samples(&squares, precision, ones, ep_dense_of(squared, view->row_count, 1),
-                              err);
+                              err) ||
+           ep_information_lengths(view, squared, err);
 }
 
 int ep_view_count_genotypes(const ep_view *view, ep_pool *pool, ep_genotype_counts **counts,
@@ -218,7 +222,10 @@ int ep_view_moments(const ep_view *view, ep_pool *pool, ep_moments **moments, ep
             (ep_moments){(double)counts[j].zero + ones + twos, ones + 2 * twos, ones + 4 * twos};
     }
     ep_pool_free(&scratch);
-    return view->matrix->dosages && sum_dosages(view, *moments, err);
+    if (view->matrix->dosages && sum_dosages(view, *moments, err))
+        return 1;
+    ep_information_moments(view, *moments);
+    return 0;
 }
 
 int ep_view_count_calls(const ep_view *view, ep_call_counts *counts, ep_error *err) {
@@ -227,6 +234,7 @@ int ep_view_count_calls(const ep_view *view, ep_call_counts *counts, ep_error *e
     while (ep_pass_next(&pass))
         ep_kernel_count_rows(&view->matrix->kernel, &pass.tiles, (int64_t *)counts);
     ep_comm_reduce(&view->matrix->grid->row, counts, 2 * view->row_count, MPI_INT64_T, MPI_SUM);
+    ep_information_counts(view, counts);
     return ep_pass_end(&pass);
 }
 
@@ -261,6 +269,11 @@ int ep_view_expand(const ep_view *view, int64_t first_column, int64_t first_row,
             expand_column(&tiles, j, tiles.rows + first_row, rows, row_factor + first_row,
                           ep_dense_row(out, done + j));
         done += tiles.columns;
+    }
+    for (int64_t j = 0; view->matrix->information && j < columns; j++) {
+        double gap = ep_view_gap(view, first_column + j);
+        for (int64_t i = first_row; i < first_row + rows; i++)
+            ep_dense_row(out, j)[i - first_row] += row_factor[i] * ep_view_lack(view, i) * gap;
     }
     return 0;
 }

@@ -49,19 +49,19 @@ static void choose_steps(ep_cleaning *self) {
         varying += ep_marker_varies(self->scaling.moments[j]);
     ep_comm_reduce(&self->panel.grid->row, &varying, 1, MPI_INT64_T, MPI_SUM);
     bool few = asked->automatic && (double)varying < ep_threshold.least_markers_to_clean;
-    bool defaults = asked->automatic && !few;
+    bool defaults = asked->automatic && !few, likelihoods = self->dataset->information;
     /* A handful of members have no marker with many copies. */
     double copies =
         fmin(ep_threshold.minor_allele_copies, floor((double)self->selection.member_count / 2));
     self->applied = (ep_cleaning_steps){
         .maf = or_default(asked->maf, defaults, ep_threshold.minor_allele_frequency),
         .mac = or_default(asked->mac, defaults, copies),
-        .kinship = or_default(asked->kinship, defaults, ep_threshold.kinship),
+        .kinship = or_default(asked->kinship, defaults && !likelihoods, ep_threshold.kinship),
         .prune = asked->prune,
         .drops_local_axes =
             asked->local_axes == EP_STEP_DEFAULT ? defaults : asked->local_axes == EP_STEP_ON,
-        .pairwise =
-            asked->pairwise == EP_STEP_DEFAULT ? asked->automatic : asked->pairwise == EP_STEP_ON,
+        .pairwise = asked->pairwise == EP_STEP_DEFAULT ? asked->automatic || likelihoods
+                                                       : asked->pairwise == EP_STEP_ON,
         .few_markers = few};
     self->applied.prune.r2 = or_default(asked->prune.r2, defaults, ep_threshold.ld_r2);
     if (few)
@@ -130,6 +130,11 @@ int ep_clean(ep_cleaning *self, ep_dataset *dataset, const ep_target *target,
     *self = (ep_cleaning){.settings = *settings, .dataset = dataset};
     ep_selection *selection = &self->selection;
     const ep_cleaning_steps *steps = &self->applied;
+    if (dataset->information && (settings->kinship.set || settings->hwe.set || settings->geno.set))
+        return ep_wrong_call(
+            err,
+            "--kinship, --hwe and --geno need calls or dosages, and %s has genotype likelihoods",
+            dataset->settings.input.paths[0]);
     self->missing = ep_alloc(&self->pool, dataset->sample_count, sizeof *self->missing);
     self->group_candidates =
         ep_alloc(&self->pool, dataset->group_count + 1, sizeof *self->group_candidates);

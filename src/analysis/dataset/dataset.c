@@ -6,7 +6,7 @@
 #include "analysis/likelihood/priors.h"
 #include "base/sizes.h"
 #include "format/tables/labels.h"
-#include "matrix/matrix.h"
+#include "matrix/information.h"
 
 #include <string.h>
 
@@ -120,7 +120,9 @@ int ep_dataset_load(ep_dataset *dataset, int64_t budget, ep_error *err) {
     ep_log_stage(dataset->grid.log, EP_STAGE_LOAD);
     if ((dataset->source->has_likelihoods && load_likelihoods(dataset, err)) ||
         ep_matrix_load(dataset->matrix, dataset->source, &dataset->grid, &dataset->resources,
-                       budget, err))
+                       budget, err) ||
+        (dataset->information &&
+         ep_matrix_set_information(dataset->matrix, dataset->information, err)))
         return 1;
     ep_source_close(dataset->source);
     ep_log_stage(dataset->grid.log, EP_STAGE_SELECT);

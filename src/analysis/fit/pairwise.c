@@ -111,5 +111,11 @@ int ep_scaling_make_pairwise(ep_scaling *scaling, const ep_panel *panel, ep_erro
         return 0;
     }
     scaling->pairwise = (ep_pairwise){.rate = rate, .factor = factor, .patterns = 1};
-    return compare_pairwise(scaling, panel, err);
+    if (!panel->dataset->information)
+        return compare_pairwise(scaling, panel, err);
+    /* Likelihoods tell a sample's share of every marker, so any pair shares the product. */
+    scaling->pairwise.weight[0][0] = 1;
+    for (int64_t i = 0; i < samples; i++)
+        factor[i] = 1 / rate[i];
+    return 0;
 }

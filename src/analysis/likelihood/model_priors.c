@@ -65,11 +65,6 @@ int ep_likelihoods_for_model(ep_source *source, const ep_projection *projection,
 
 void ep_likelihoods_weigh_sums(ep_dense sums, int64_t axes, const int64_t *sample,
                                const double *information) {
-    for (int64_t i = 0; i < sums.rows; i++) {
-        double *row = ep_dense_row(sums, i), share = information[sample[i]];
-        row[EP_SUM_CALLED] *= share;
-        row[EP_SUM_HETEROZYGOUS] += 1; /* few reads show none, but the sample is no haploid */
-        for (int64_t k = EP_SUM_AXES + axes; k < ep_sums_width(axes); k++)
-            row[k] *= share;
-    }
+    for (int64_t i = 0; i < sums.rows; i++)
+        ep_sums_weigh(ep_dense_row(sums, i), axes, information[sample[i]]);
 }
