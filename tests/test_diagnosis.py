@@ -195,7 +195,7 @@ def test_clean_simulations_raise_no_alarm(tmp_path, simulation, analysis):
     outputs = analyse("pca", source, "--groups", f"{source}.groups.tsv", *analysis.split(),
                       out=tmp_path / "o")
     assert outputs.record["findings"] == []
-    assert list(tmp_path.glob("o.flagged*")) == []
+    assert [path.read_text() for path in tmp_path.glob("o.flagged*")] == ["", ""]
 
 
 def test_relatives_in_1000_genomes(data, tmp_path):

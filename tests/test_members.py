@@ -6,7 +6,9 @@ import pytest
 from pytest import approx
 
 import oracle
-from harness import analyse, drifted_groups, refusal, write_bed, write_rows
+from harness import BY_DEFAULT, analyse, drifted_groups, refusal, write_bed, write_rows
+
+ONLY_MEMBERS = "--maf 0 --mac 0 --prune off --kinship off --missing mean --local-axes keep".split()
 
 
 @pytest.fixture
@@ -26,12 +28,13 @@ def members(out):
 @pytest.mark.parametrize("ranks", [None, 4])
 def test_default_rules(tmp_path, cohort, ranks):
     dosages, groups = cohort
-    dosages[0, :751] = np.nan
-    dosages[1, :750] = np.nan
-    dosages[2] = np.where(dosages[2] == 1, 2, dosages[2])
+    dosages[0, :1360] = np.nan
+    dosages[1, :1300] = np.nan
+    dosages[2:5] = np.where(dosages[2:5] == 1, 2, dosages[2:5])
+    dosages[2, :400] = np.nan
     layout = ["--grid", "2x2", "--block", 8] if ranks else []
     out = analyse(*arguments(tmp_path, dosages, groups), "--target", "equal", *layout,
-                  out=tmp_path / "fit", ranks=ranks)
+                  BY_DEFAULT, *ONLY_MEMBERS, out=tmp_path / "fit", ranks=ranks)
     kept = [1, *range(3, 58)]
     assert members(out) == kept
     aside = out.record["counts"]["set_aside"]
@@ -46,13 +49,15 @@ def test_small_groups_stay_as_sampled(tmp_path, cohort):
     assert len(members(analyse(*arguments(tmp_path, *cohort), out=tmp_path / "fit"))) == 62
 
 
-def test_rules_that_would_take_most_do_not_apply(tmp_path, cohort):
+@pytest.mark.parametrize("haploid, cleaning", [(32, BY_DEFAULT), (3, "--clean=none")])
+def test_pseudo_haploids_are_members_if_most_are_or_nothing_is_cleaned(tmp_path, cohort, haploid,
+                                                                       cleaning):
     dosages, groups = cohort
-    dosages[:20] = np.where(dosages[:20] == 1, 0, dosages[:20])
-    dosages[20:32, :1000] = np.nan
-    out = analyse(*arguments(tmp_path, dosages, groups), out=tmp_path / "fit")
+    rng = np.random.default_rng(1)
+    dosages[:haploid] = 2 * rng.binomial(1, dosages[:haploid] / 2)
+    dosages[:haploid][rng.random((haploid, 1500)) < 0.6] = np.nan
+    out = analyse(*arguments(tmp_path, dosages, groups), cleaning, out=tmp_path / "fit")
     assert len(members(out)) == 62
-    assert "neither rule applies" in out.stdout
 
 
 @pytest.mark.parametrize("solver", ["exact", "iterative"])

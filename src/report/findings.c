@@ -143,7 +143,10 @@ static void put_remedy(FILE *stream, const subject *about) {
     const ep_finding *finding = about->finding;
     const ep_dataset_settings *asked = &about->cleaning->dataset->settings;
     if (finding->kind == EP_FOUND_REGION) {
-        fputs(about->cleaning->applied.drops_local_axes
+        const ep_cleaning *cleaning = about->cleaning;
+        fputs(!cleaning->settings.automatic && !cleaning->applied.prune.r2.set
+                  ? "Thin it with --prune, or leave it out with "
+              : cleaning->applied.drops_local_axes
                   ? "Leave it out with "
                   : "Leave it out with --local-axes drop, or with ",
               stream);

@@ -111,11 +111,12 @@ static int apply(const ep_operator *op, ep_precision precision, ep_dense x, ep_p
     return 0;
 }
 
-/* As the images' products less the diagonal's part, where that holds. Rounding enters it squared,
+/* As the images' products less the diagonal's part, if the rows are centred. Rounding enters it squared,
  * so a null axis shows as one at any precision. */
 static void project(const ep_operator *op, ep_dense x, const ep_product *product, ep_dense h) {
     const ep_row_terms *terms = &self_of(op)->terms;
-    if (!terms->pattern && op->grid->my_row == 0)
+    bool by_images = !terms->factor || !needs_projection(self_of(op));
+    if (by_images && op->grid->my_row == 0)
         ep_dense_multiply(1, ep_dense_t(product->image), product->image, 1, h);
     if (op->grid->my_column != 0 || !needs_projection(self_of(op)))
         return;
@@ -123,7 +124,7 @@ static void project(const ep_operator *op, ep_dense x, const ep_product *product
         for (int64_t a = 0; a < x.columns; a++) {
             double rest =
                 ep_dense_row(product->result, i)[a] -
-                (terms->pattern ? 0 : terms->root[i] * ep_dense_row(product->scores, i)[a]);
+                (by_images ? terms->root[i] * ep_dense_row(product->scores, i)[a] : 0);
             for (int64_t b = 0; b < x.columns; b++)
                 ep_dense_row(h, a)[b] += rest * ep_dense_row(x, i)[b];
         }

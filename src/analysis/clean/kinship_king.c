@@ -245,7 +245,11 @@ static double kinship_of(const void *context, const ep_meeting *meeting, int64_t
             strangers = fmin(strangers, of[i].spread * own - other);
             stands_out = stands_out && apart + other < of[i].edge * own;
         }
-    return stands_out ? related(self->search, &pair, strangers, inflation) : 0;
+    double kinship = stands_out ? related(self->search, &pair, strangers, inflation) : 0;
+    /* Peers that are a little closer may be so by chance. They decide, but the value stays KING's.
+     */
+    double plain = 2 * fewer_heterozygous(&pair);
+    return kinship > 0 && strangers > 0.9 * plain ? (1 - apart / plain) / 2 : kinship;
 }
 
 /* Collective. */
