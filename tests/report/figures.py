@@ -9,7 +9,7 @@ NAMES = {"G1": "<script>", "G2": "</script><!--<b>&amp;", "G3": "Sámi 'east'", 
 ODD_SAMPLE = "<img/src=x/onerror=alert(1)>"
 FIGURES = {"pca": ["map", "cleaning", "variance", "loadings", "mixture"],
            "project": ["map", "variance", "loadings", "mixture"],
-           "sensitivity": ["map", "angles", "centres", "mixture", "cleaning"],
+           "sensitivity": ["map", "angles", "centres", "mixture", "missing"],
            "rescale": ["map", "curve", "distances"], "ancestry": ["shares", "samples", "map"]}
 
 in_both = pytest.mark.parametrize("browser", ["chromium", "firefox"], indirect=True)

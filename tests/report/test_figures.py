@@ -95,17 +95,6 @@ def test_variance_loadings_and_shares_agree_with_the_tables(browser, runs):
                       for g, size in [("G1", 70), ("G2", 25), ("G3", 12)]}
 
 
-def test_the_path_from_the_input_agrees_with_the_record(browser, runs):
-    counts = runs.pca.record["counts"]
-    samples, markers = browser.open(runs.pca.path("html")).drawing("cleaning").parts("path")
-    for path, first, steps, last in [(samples, "input_samples", "set_aside", "members"),
-                                     (markers, "markers", "markers_dropped", "markers_used")]:
-        told = [shown_number(step.texts()[1].replace(",", "")) for step in path.parts("step")]
-        assert told == [counts[first], *(-n for n in counts[steps].values() if n), counts[last]]
-    browser.click("cleaning", (20, number(samples.parts("step")[1].tags("rect")[0], "y") + 5))
-    assert browser.columns("selection")["Sample"] == ["S107", "S108", "S109"]
-
-
 def test_each_axis_against_the_missing_rate(browser, tmp_path):
     dosages, _ = drifted_groups(3, [40, 40], 1200, 0.1)
     rates = np.linspace(0, 0.3, 80)[:, None]
@@ -232,6 +221,19 @@ def test_sensitivity_agrees_with_its_tables(browser, runs):
         for a in (1, 2)])
     same_points(panel, panel.parts("centres")[0], centres)
     assert len(panel.parts("clouds")[0].starts()) == 3 * 20
+
+
+def test_the_ends_of_an_axis_are_those_on_its_map(browser, data, tmp_path):
+    """Weighting magnifies the noise of the 14 IBS, which put them at the ends of the raw scores."""
+    outputs = analyse("sensitivity", data / "kg1092" / "kg1092.bed", "--groups",
+                      data / "kg1092" / "labels.tsv", "-k", 5, "--replicates", 1,
+                      out=tmp_path / "out")
+    table = outputs.table("target.map")
+    groups, names = np.array(table["group"]), sorted(set(table["group"]))
+    means = np.array([table.axes()[groups == name].mean(axis=0) for name in names])
+    told = browser.open(outputs.path("html")).columns("verdicts")["Ends when weighted"]
+    assert [set(cell.splitlines()[0].split(" ↔ ")) for cell in told] == [
+        {names[axis.argmin()], names[axis.argmax()]} for axis in means.T]
 
 
 def test_rescaling_agrees_with_its_tables(browser, runs):

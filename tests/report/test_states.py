@@ -18,7 +18,7 @@ def test_a_diagnosed_region_is_told_and_marked(browser, tmp_path):
     finding, = outputs.record["findings"]
     assert finding["text"] in browser.open(outputs.path("html")).find("#diagnoses").text
     assert browser.figures() == ["map", "variance", "loadings"]
-    assert browser.find("#finding").text.startswith("PC1 may not be about populations")
+    assert browser.find("#finding").text.startswith("No axis stands above the noise")
     assert "one region" in map_panel(browser).parts("x-label")[0].element.text
     browser.control("diagnoses", "show-loadings").click()
     first, second = browser.drawing("loadings").parts("panel")
@@ -92,7 +92,7 @@ def test_weights_without_groups_and_a_batch_that_cannot_be_placed(browser, runs,
     weights = write_rows(tmp_path / "weights.tsv", [(s, 1 + i // 70) for i, s in enumerate(ids)])
     outputs = analyse("sensitivity", runs.given[0], "--weights", weights, "--per-group", 30,
                       "--replicates", 3, "-k", 2, out=tmp_path / "s")
-    assert browser.open(outputs.path("html")).figures() == ["map", "angles", "cleaning"]
+    assert browser.open(outputs.path("html")).figures() == ["map", "angles", "missing"]
 
     dosages = np.full((2, 1200), np.nan)
     dosages[:, 0] = 1

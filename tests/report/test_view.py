@@ -140,7 +140,7 @@ def test_controls_and_figure_agree_after_going_back(browser, runs):
 
 
 @pytest.mark.parametrize("colouring, members, placed", [
-    ("role", "Member", "Placed: sparse"), ("missing rate", "Under 0.1%", "50% to 70%")])
+    ("role", "Member", "Placed: small group"), ("missing rate", "Under 0.1%", "50% to 70%")])
 def test_colouring(browser, runs, colouring, members, placed):
     position = runs.pca.table("map").axes()[:, :2]
     browser.open(runs.pca.path("html")).choose("map", "colour", colouring)

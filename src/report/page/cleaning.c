@@ -1,8 +1,12 @@
 #include "report/page/cleaning.h"
 
+#include "analysis/clean/kinship.h"
 #include "base/sizes.h"
 
 #include <math.h>
+#include <stdlib.h>
+
+enum { MOST_PAIRS = 1000 };
 
 /* The first of each list of reasons stands for those that stay. */
 static void list_steps(json_t *steps, const int64_t *counts, const ep_reason *reasons, int count) {
@@ -47,8 +51,45 @@ static json_t *correlate_with_missing(const ep_map *map) {
     return ep_page_numbers(products, axes);
 }
 
-void ep_page_cleaning(ep_page *page, const ep_cleaning *cleaning, const ep_map *map) {
+static json_t *list_batch_shares(const ep_fit *fit) {
+    json_t *shares = json_array();
+    for (int64_t a = 0; a < ep_min(fit->axes, EP_PAGE_AXES); a++)
+        json_array_append_new(shares, ep_json_number(fit->axis[a].batch_share));
+    return shares;
+}
+
+static int closer_first(const void *left, const void *right) {
+    const ep_related_pair *a = left, *b = right;
+    if (a->kinship != b->kinship)
+        return a->kinship > b->kinship ? -1 : 1;
+    return a->a != b->a ? (a->a < b->a ? -1 : 1) : (a->b < b->b ? -1 : 1);
+}
+
+static json_t *describe_relatives(ep_page *page, const ep_kinship *kinship, const ep_map *map) {
+    EP_SCOPED ep_pool scratch = {0};
+    int64_t count = kinship ? kinship->count : 0;
+    ep_related_pair *pairs = ep_alloc(&scratch, count, sizeof *pairs);
+    if (!pairs)
+        return NULL;
+    for (int64_t i = 0; i < count; i++)
+        pairs[i] = kinship->pairs[i];
+    qsort(pairs, count, sizeof *pairs, closer_first);
+    json_t *list = json_array();
+    for (const ep_related_pair *pair = pairs; pair < pairs + ep_min(count, MOST_PAIRS); pair++) {
+        const ep_map_entry *a = &map->entry[pair->a], *b = &map->entry[pair->b];
+        json_array_append_new(list, json_pack("{s[oo] sf si}", "ids",
+                                              ep_page_sample(page, a->fid, a->iid),
+                                              ep_page_sample(page, b->fid, b->iid), "kinship",
+                                              pair->kinship, "degree", pair->degree));
+    }
+    return json_pack("{sI so}", "total", (json_int_t)count, "pairs", list);
+}
+
+void ep_page_cleaning(ep_page *page, const ep_cleaning *cleaning, const ep_fit *fit,
+                      const ep_map *map) {
     ep_page_set(page, "cleaning",
-                json_pack("{so so}", "path", describe_path(&cleaning->selection), "with_missing",
-                          correlate_with_missing(map)));
+                json_pack("{so so sb so so}", "path", describe_path(&cleaning->selection),
+                          "relatives", describe_relatives(page, cleaning->kinship, map), "families",
+                          cleaning->applied.families, "with_missing", correlate_with_missing(map),
+                          "of_batch", list_batch_shares(fit)));
 }

@@ -7,6 +7,7 @@
 #include "report/page/page.h"
 
 /* Sets the page's "cleaning". It names samples, so it comes before ep_points_publish. */
-void ep_page_cleaning(ep_page *page, const ep_cleaning *cleaning, const ep_map *map);
+void ep_page_cleaning(ep_page *page, const ep_cleaning *cleaning, const ep_fit *fit,
+                      const ep_map *map);
 
 #endif

@@ -1,6 +1,7 @@
 #include "report/page/fit.h"
 
 #include "base/sizes.h"
+#include "report/cleaning_summary.h"
 #include "report/page/cleaning.h"
 #include "report/page/warnings.h"
 
@@ -32,10 +33,11 @@ void ep_page_axes(ep_page *page, const ep_points *plotted, ep_spectrum spectrum)
         json_object_set_new(map, "error", ep_points_details(plotted));
     ep_page_set(page, "maps", json_pack("[o]", map));
     for (const ep_axis *axis = spectrum.axis; axis < spectrum.axis + spectrum.count; axis++)
-        json_array_append_new(axes, json_pack("{sf sf so so sb}", "eigenvalue", axis->eigenvalue,
+        json_array_append_new(axes, json_pack("{sf sf so so so sb}", "eigenvalue", axis->eigenvalue,
                                               "proportion", axis->eigenvalue / spectrum.trace,
                                               "between", ep_json_number(axis->between_share),
                                               "people", ep_json_number(axis->effective_samples),
+                                              "p_value", ep_json_number(axis->p_value),
                                               "above_noise", axis->above_noise));
     ep_page_set(page, "variance",
                 json_pack("{so so}", "axes", axes, "noise",
@@ -55,14 +57,28 @@ void ep_page_mixture(ep_page *page, const ep_points *plotted, int64_t groups,
     ep_page_set(page, "mixture", json_pack("{so sb}", "shares", shares, "weighted", weighted));
 }
 
+static void add_batches(ep_points *plotted, const ep_dataset *dataset, const ep_map *map) {
+    ep_dot *dot = plotted->dot;
+    plotted->has_batches = true;
+    for (int64_t i = 0; i < map->count; i++)
+        if (map->entry[i].role != EP_ROLE_UNPLACED)
+            dot++->batch = dataset->batch[i] < dataset->batch_count
+                               ? dataset->batches.at[dataset->batch[i]]
+                               : NULL;
+}
+
 int ep_points_of_cohort(ep_points *plotted, ep_page *page, const ep_cleaning *cleaning,
-                        const ep_map *map, ep_names *groups, ep_error *err) {
+                        const ep_fit *fit, const ep_map *map, ep_names *groups, ep_error *err) {
     *plotted = (ep_points){.maps = 1, .distinct_maps = 1, .axes = ep_min(map->axes, EP_PAGE_AXES)};
     for (int64_t g = 0, number; g < cleaning->dataset->group_count; g++)
         if (ep_names_intern(groups, cleaning->dataset->groups.at[g], &number, err))
             return 1;
-    ep_page_cleaning(page, cleaning, map);
-    return ep_points_add_map(plotted, page, map, cleaning->selection.marker_count, groups, err);
+    if (ep_points_add_map(plotted, page, map, cleaning->selection.marker_count, groups, err))
+        return 1;
+    if (cleaning->dataset->batch)
+        add_batches(plotted, cleaning->dataset, map);
+    ep_page_cleaning(page, cleaning, fit, map);
+    return 0;
 }
 
 static void say_percent(FILE *out, double share) {
@@ -76,7 +92,7 @@ void ep_say_blamed(FILE *out, ep_page *page, ep_spectrum spectrum) {
     int64_t count = blamed ? ep_say_axes(out, blamed, spectrum.count) : 0;
     if (count > 0)
         fprintf(out, " may not be about populations: see the warning%s below. ",
-                json_array_size(json_object_get(page->record, "findings")) > 1 ? "s" : "");
+                json_array_size(json_object_get(page->data, "warnings")) > 1 ? "s" : "");
 }
 
 void ep_say_spectrum(FILE *out, ep_page *page, ep_spectrum spectrum) {
@@ -154,26 +170,38 @@ int64_t ep_count_role(const ep_map *map, ep_role role) {
     return count;
 }
 
+void ep_say_losses(FILE *out, const ep_cleaning *cleaning) {
+    if (ep_say_depleted_groups(out, "Groups that lost over half of their members: ", cleaning))
+        fputs(". ", out);
+    if (cleaning->missing_rate > 0) {
+        fputs("Of the members’ calls at the markers used, ", out);
+        say_percent(out, cleaning->missing_rate);
+        fputs(" are missing. ", out);
+    }
+}
+
 void ep_say_counts(FILE *out, const ep_cleaning *cleaning, const ep_map *map) {
+    const ep_selection *selection = &cleaning->selection;
     int64_t placed = ep_count_role(map, EP_ROLE_PLACED);
     int64_t unplaced = ep_count_role(map, EP_ROLE_UNPLACED);
     fputs("The axes rest on ", out);
     ep_say_members(out, cleaning);
     fputs(" at ", out);
-    ep_say_count(out, cleaning->selection.marker_count, "marker");
+    ep_say_count(out, selection->marker_count, "marker");
     fputs(". ", out);
     ep_say_scaling(out, cleaning->settings.scale);
+    fputc('\n', out);
     say_reasons(out, "Samples left out: ", cleaning->dataset->sample_fates, ep_sample_reasons,
                 EP_SAMPLE_FATES);
-    say_reasons(out, "Samples set aside: ", cleaning->selection.standings, ep_standing_reasons,
+    say_reasons(out, "Samples set aside: ", selection->standings, ep_standing_reasons,
                 EP_STANDINGS);
     if (placed > 0)
         fprintf(out, "The map places %s of them. ",
-                placed < map->count - cleaning->selection.member_count ? ep_count_text(placed).text
-                                                                       : "all");
+                placed < map->count - selection->member_count ? ep_count_text(placed).text : "all");
     if (unplaced > 0)
         fprintf(out, "%s leaves out %s with too few calls. ", placed > 0 ? "It" : "The map",
                 ep_count_text(unplaced).text);
-    say_reasons(out, "Markers dropped: ", cleaning->selection.marker_fates, ep_marker_reasons,
+    say_reasons(out, "Markers dropped: ", selection->marker_fates, ep_marker_reasons,
                 EP_MARKER_FATES);
+    ep_say_losses(out, cleaning);
 }

@@ -27,7 +27,8 @@ void ep_page_mixture(ep_page *page, const ep_points *plotted, int64_t groups,
 /* Starts `groups` with the cohort's, so that they keep their numbers, and adds the map. Sets the
  * page's "cleaning". */
 EP_CHECKED int ep_points_of_cohort(ep_points *plotted, ep_page *page, const ep_cleaning *cleaning,
-                                   const ep_map *map, ep_names *groups, ep_error *err);
+                                   const ep_fit *fit, const ep_map *map, ep_names *groups,
+                                   ep_error *err);
 
 int64_t ep_count_role(const ep_map *map, ep_role role);
 
@@ -38,6 +39,8 @@ void ep_say_spectrum(FILE *out, ep_page *page, ep_spectrum spectrum);
 /* Names the axes above noise that a warning is about, if there are any. */
 void ep_say_blamed(FILE *out, ep_page *page, ep_spectrum spectrum);
 void ep_say_scaling(FILE *out, ep_scale scale);
+/* The groups that lost most of their members, and the missing rate. */
+void ep_say_losses(FILE *out, const ep_cleaning *cleaning);
 void ep_say_counts(FILE *out, const ep_cleaning *cleaning, const ep_map *map);
 
 #endif

@@ -1,6 +1,8 @@
 #include "report/page/methods.h"
 
+#include "analysis/clean/kinship.h"
 #include "base/sizes.h"
+#include "evenpca/thresholds.h"
 #include "evenpca/version.h"
 #include "report/page/fit.h"
 
@@ -23,56 +25,123 @@ static void say_lists(FILE *out, const ep_cleaning *cleaning) {
     fprintf(out, " by name%s. ", markers > 0 ? " or genomic position" : "");
 }
 
-static void say_set_aside(FILE *out, const ep_cleaning *cleaning) {
+static void say_relatives(FILE *out, const ep_cleaning *cleaning) {
+    if (!cleaning->kinship)
+        return;
+    fprintf(out,
+            "Kinship was estimated for all pairs by KING-robust (Manichaikul et al. 2010, "
+            "Bioinformatics 26:2867–2873), and exceeded both %g and its chance level in ",
+            cleaning->applied.kinship.value);
+    ep_say_count(out, cleaning->kinship->count, "pair");
+    fputs(cleaning->applied.families
+              ? ". As families made up much of the cohort, only duplicates were set aside. "
+              : ". ",
+          out);
+}
+
+static void say_standing(FILE *out, const ep_cleaning *cleaning, ep_standing standing) {
     static const char *const kinds[EP_STANDINGS] = {
         [EP_NOT_REFERENCE] = "were outside the reference set",
-        [EP_SPARSE] = "lacked over half of their calls",
+        [EP_SPARSE] = "had almost no calls",
         [EP_PSEUDO_HAPLOID] = "were pseudo-haploid",
-        [EP_SMALL_GROUP] = "were in groups of fewer than ",
+        [EP_RELATIVE] = "were related to a sample that was kept",
         [EP_WEIGHTLESS] = "had a weight of zero"};
-    const char *start = "Samples took no part in the components if they ";
+    if (standing == EP_OUTLIER)
+        fprintf(out, "lay over %g standard deviations out on a leading component",
+                cleaning->settings.outliers.value);
+    else if (standing == EP_SMALL_GROUP)
+        fprintf(out, "were in groups of fewer than %s",
+                ep_count_text(cleaning->weights.target.min_group).text);
+    else
+        fputs(kinds[standing] ? kinds[standing] : ep_standing_reasons[standing].words, out);
+}
+
+static void say_samples(FILE *out, const ep_cleaning *cleaning) {
+    const int64_t *standings = cleaning->selection.standings;
     bool any = false;
-    for (int s = 0; s < EP_STANDINGS; s++) {
-        if (!kinds[s] || cleaning->selection.standings[s] == 0)
-            continue;
-        fprintf(out, "%s%s%s (n = %s)", any ? " or " : start, kinds[s],
-                s == EP_SMALL_GROUP ? ep_count_text(cleaning->weights.target.min_group).text : "",
-                ep_count_text(cleaning->selection.standings[s]).text);
-        any = true;
-    }
+    if (cleaning->settings.mind.set)
+        fprintf(out, "Samples missing over %g%% of their calls were removed (n = %s). ",
+                100 * cleaning->settings.mind.value, ep_count_text(standings[EP_FAILED_MIND]).text);
+    say_relatives(out, cleaning);
+    for (ep_standing s = EP_FAILED_MIND + 1; s < EP_STANDINGS; s++)
+        if (standings[s] > 0) {
+            fputs(any ? " or " : "Samples took no part in the components if they ", out);
+            say_standing(out, cleaning, s);
+            fprintf(out, " (n = %s)", ep_count_text(standings[s]).text);
+            any = true;
+        }
     fputs(any ? ". " : "", out);
 }
 
-/* In the order in which they act. */
-static void say_selection(FILE *out, const ep_cleaning *cleaning) {
-    const ep_cleaning_settings *selection = &cleaning->settings;
-    say_lists(out, cleaning);
-    if (selection->mind.set)
-        fprintf(out, "Samples missing over %g%% of their calls were removed (n = %s). ",
-                100 * selection->mind.value,
-                ep_count_text(cleaning->selection.standings[EP_FAILED_MIND]).text);
-    say_set_aside(out, cleaning);
-    if (selection->geno.set)
-        fprintf(out, "Markers missing in over %g%% of the samples were removed. ",
-                100 * selection->geno.value);
-    if (selection->maf.set)
-        fprintf(out, "Markers with a minor allele frequency below %g were removed. ",
-                selection->maf.value);
-    if (selection->prune.r2.set)
-        fprintf(out, "Markers were pruned to r² ≤ %g within windows of %s %s. ",
-                selection->prune.r2.value, ep_count_text(selection->prune.window).text,
-                selection->prune.window_in_bases ? "bp" : "markers");
+static void say_marker_limits(FILE *out, const ep_cleaning *cleaning) {
+    const ep_cleaning_settings *asked = &cleaning->settings;
+    const struct {
+        ep_limit limit;
+        double factor;
+        const char *before, *after;
+        ep_marker_fate fate;
+    } rules[] = {
+        {asked->geno, 100, "were missing in over ", "% of the samples", EP_FAILED_GENO},
+        {cleaning->applied.maf, 1, "had a minor allele frequency below ", "", EP_FAILED_MAF},
+        {cleaning->applied.mac, 1, "had fewer than ", " copies of the minor allele", EP_FAILED_MAC},
+        {asked->hwe, 1, "departed from Hardy–Weinberg proportions, given the structure, at p < ",
+         "", EP_FAILED_HWE}};
+    bool any = false;
+    for (int64_t i = 0; i < EP_COUNT(rules); i++)
+        if (rules[i].limit.set) {
+            fprintf(out, "%s%s%g%s (n = %s)", any ? " or " : "Markers were removed if they ",
+                    rules[i].before, rules[i].factor * rules[i].limit.value, rules[i].after,
+                    ep_count_text(cleaning->selection.marker_fates[rules[i].fate]).text);
+            any = true;
+        }
+    fputs(any ? ". " : "", out);
+}
+
+static void say_ld(FILE *out, const ep_cleaning *cleaning) {
+    const ep_pruning *prune = &cleaning->applied.prune;
+    const int64_t *fates = cleaning->selection.marker_fates;
+    if (prune->r2.set)
+        fprintf(out, "Markers were pruned to r² ≤ %g within windows of %s %s%s, which removed %s. ",
+                prune->r2.value, ep_count_text(prune->window).text,
+                prune->window_in_bases ? "bp" : "markers",
+                cleaning->settings.automatic
+                    ? ", counting only correlation beyond population structure and chance"
+                    : "",
+                ep_count_text(fates[EP_PRUNED]).text);
+    if (cleaning->region_count > 0) {
+        fputs("We removed ", out);
+        ep_say_count(out, fates[EP_IN_LOCAL_REGION], "marker");
+        fputs(" in ", out);
+        ep_say_count(out, cleaning->region_count, "genomic region");
+        fputs(" that carried a component. ", out);
+    }
+    if (fates[EP_OUTLYING] > 0) {
+        fputs("We removed ", out);
+        ep_say_count(out, fates[EP_OUTLYING], "scattered marker");
+        fputs(" that alone carried a component. ", out);
+    }
 }
 
 void ep_say_cohort_methods(FILE *out, const ep_cleaning *cleaning) {
-    say_selection(out, cleaning);
-    fputs("Principal components were computed with evenpca " EP_VERSION " from ", out);
+    say_lists(out, cleaning);
+    say_samples(out, cleaning);
+    say_marker_limits(out, cleaning);
+    say_ld(out, cleaning);
+    ep_say_losses(out, cleaning);
+    fputs("\nPrincipal components were computed with evenpca " EP_VERSION " from ", out);
     ep_say_members(out, cleaning);
     fputs(", using ", out);
-    ep_say_count(out, cleaning->selection.marker_count, "polymorphic autosomal marker");
+    ep_say_count(out, cleaning->selection.marker_count,
+                 cleaning->dataset->settings.chromosomes ? "polymorphic marker"
+                                                         : "polymorphic autosomal marker");
     fputs(". ", out);
     ep_say_scaling(out, cleaning->settings.scale);
-    fputs("Missing calls were set to the marker’s mean. ", out);
+    if (cleaning->missing_rate > 0)
+        fputs(cleaning->applied.pairwise
+                  ? "Each pair of samples was compared over the markers called in both, and "
+                    "samples counted in proportion to their call rates. "
+                  : "Missing calls were set to the marker’s mean. ",
+              out);
 }
 
 void ep_say_weight_methods(FILE *out, const ep_cleaning *cleaning, const ep_fit *fit) {
@@ -81,7 +150,7 @@ void ep_say_weight_methods(FILE *out, const ep_cleaning *cleaning, const ep_fit 
                                             "so that each group had a specified share",
                                         [EP_TARGET_WEIGHTS] = "individually"};
     if (!fit->weighted) {
-        fputs("All samples had the same weight. ", out);
+        fputs("Samples were not reweighted to a target mixture. ", out);
         return;
     }
     fprintf(out, "Samples were weighted %s (effective sample size %s)%s. ",
@@ -93,10 +162,12 @@ void ep_say_weight_methods(FILE *out, const ep_cleaning *cleaning, const ep_fit 
 }
 
 void ep_say_noise_methods(FILE *out) {
-    fputs("A component was taken to be above noise if it rested on at least 5 effective samples, "
-          "and its eigenvalue exceeded the Marchenko–Pastur edge for the estimated number of "
-          "independent markers by a Tracy–Widom margin (p = 0.001). ",
-          out);
+    fprintf(
+        out,
+        "A component was taken to be above noise if it rested on at least %g effective samples, "
+        "and its eigenvalue exceeded the Marchenko–Pastur edge at p < %g. To allow for LD, each "
+        "component’s edge was estimated from the scatter among stretches of the genome. ",
+        ep_threshold.axis_people, ep_threshold.axis_p_value);
 }
 
 void ep_say_map_methods(FILE *out, const ep_map *map, int64_t removed) {

@@ -57,10 +57,15 @@ void ep_page_set(ep_page *page, const char *key, json_t *value) {
     page->incomplete |= json_object_set_new(page->data, key, value) != 0;
 }
 
+int64_t ep_page_intern(ep_page *page, ep_names *names, const char *text) {
+    ep_error told_when_writing;
+    int64_t number = 0;
+    page->incomplete |= ep_names_intern(names, text, &number, &told_when_writing) != 0;
+    return number;
+}
+
 json_t *ep_page_sample(ep_page *page, const char *fid, const char *iid) {
-    ep_error ignored;
-    int64_t number;
-    page->incomplete |= ep_names_intern(&page->named, iid, &number, &ignored) != 0;
+    ep_page_intern(page, &page->named, iid);
     return ep_json_texts((const char *[]){fid, iid}, 2);
 }
 

@@ -36,6 +36,8 @@ void ep_page_set(ep_page *page, const char *key, json_t *value);
 EP_CHECKED int ep_page_write(ep_page *page, const char *title, ep_error *err);
 void ep_page_free(ep_page *page);
 
+/* The text's place among the names, which it joins if it is new. */
+int64_t ep_page_intern(ep_page *page, ep_names *names, const char *text);
 /* Refers to a sample as [FID, IID]. Call it before ep_points_publish, and thinning keeps it. */
 json_t *ep_page_sample(ep_page *page, const char *fid, const char *iid);
 /* Values as 16-bit steps over their range; web/data.js unpacks them. NAN stays NAN. */

@@ -68,7 +68,7 @@ int ep_write_pca_page(ep_output *output, const json_t *record, ep_log *log,
     EP_CLEANUP(ep_names_free) ep_names groups = {0};
     ep_points plotted;
     if (ep_page_open(&page, output, record, log, err) ||
-        ep_points_of_cohort(&plotted, &page, cleaning, map, &groups, err) ||
+        ep_points_of_cohort(&plotted, &page, cleaning, whole->fit, map, &groups, err) ||
         ep_points_publish(&plotted, &page, &groups, err) ||
         ep_page_loadings(&page, &cleaning->dataset->markers, cleaning->panel.used_marker,
                          whole->loadings, err))

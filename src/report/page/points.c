@@ -145,19 +145,33 @@ static int64_t room_for_dots(const ep_points *plotted) {
     return ep_min(MOST_DOTS, (int64_t)(DOT_BYTES / each));
 }
 
-/* The reason's place in the list, which it joins if it is new. There are only a few. */
-static json_t *number_of(json_t *reasons, const char *reason) {
-    size_t i = 0;
-    reason = reason ? reason : "";
-    while (i < json_array_size(reasons) &&
-           strcmp(json_string_value(json_array_get(reasons, i)), reason) != 0)
-        i++;
-    if (i == json_array_size(reasons))
-        json_array_append_new(reasons, ep_json_text(reason));
-    return json_integer((json_int_t)i);
+/* Texts that many samples share are listed once. */
+typedef struct {
+    ep_page *page;
+    ep_names names;
+} vocabulary;
+
+static void vocabulary_free(vocabulary *words) {
+    ep_names_free(&words->names);
 }
 
-static json_t *list_samples(const ep_points *plotted, int64_t total, json_t *reasons) {
+static json_t *number_of(vocabulary *words, const char *text) {
+    return json_integer(ep_page_intern(words->page, &words->names, text ? text : ""));
+}
+
+static json_t *list_words(const vocabulary *words) {
+    return ep_json_texts(words->names.at, words->names.count);
+}
+
+static json_t *list_batches(const ep_points *plotted, ep_page *page) {
+    EP_CLEANUP(vocabulary_free) vocabulary batches = {.page = page};
+    json_t *of_sample = json_array();
+    for (int64_t i = 0; i < plotted->count; i++)
+        json_array_append_new(of_sample, number_of(&batches, plotted->dot[i].batch));
+    return json_pack("{so so}", "names", list_words(&batches), "of_sample", of_sample);
+}
+
+static json_t *list_samples(const ep_points *plotted, int64_t total, vocabulary *reasons) {
     EP_SCOPED ep_pool scratch = {0};
     char *placed = ep_alloc(&scratch, plotted->count + 1, 1);
     char *outlier = ep_alloc(&scratch, plotted->count + 1, 1);
@@ -180,7 +194,7 @@ static json_t *list_samples(const ep_points *plotted, int64_t total, json_t *rea
                      "called", ep_page_column(called, plotted->count));
 }
 
-static json_t *list_unplaced(const ep_points *plotted, json_t *reasons) {
+static json_t *list_unplaced(const ep_points *plotted, vocabulary *reasons) {
     json_t *fid = json_array(), *iid = json_array(), *group = json_array(), *reason = json_array();
     double called[MOST_UNPLACED];
     int64_t count = ep_min(plotted->unplaced_count, MOST_UNPLACED);
@@ -202,10 +216,12 @@ int ep_points_publish(ep_points *plotted, ep_page *page, const ep_names *groups,
     if (publish_groups(plotted, page, groups, err) ||
         ep_points_thin(plotted, room_for_dots(plotted), &page->named, err))
         return 1;
-    json_t *reasons = json_array();
-    ep_page_set(page, "samples", list_samples(plotted, total, reasons));
-    ep_page_set(page, "unplaced", list_unplaced(plotted, reasons));
-    ep_page_set(page, "reasons", reasons);
+    EP_CLEANUP(vocabulary_free) vocabulary reasons = {.page = page};
+    ep_page_set(page, "samples", list_samples(plotted, total, &reasons));
+    ep_page_set(page, "unplaced", list_unplaced(plotted, &reasons));
+    ep_page_set(page, "reasons", list_words(&reasons));
+    if (plotted->has_batches)
+        ep_page_set(page, "batches", list_batches(plotted, page));
     return 0;
 }
 

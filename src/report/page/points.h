@@ -12,6 +12,7 @@ enum { EP_PAGE_MAPS = 3 };
 typedef struct {
     const char *fid, *iid;
     const char *reason; /* for its role, as in the map's table; NULL if not known */
+    const char *batch;  /* NULL without one */
     const double *position[EP_PAGE_MAPS]; /* its row of each map; NULL where it is not on one */
     const double *detail;                 /* its standard errors or its shares, or NULL */
     float called;                         /* the share of markers; NAN if not known */
@@ -37,6 +38,7 @@ typedef struct {
     int maps;
     int distinct_maps;     /* the leading ones that hold everyone and are no function of another */
     int64_t axes, details; /* how much of each row the page shows */
+    bool has_batches;
 
     /* Set by ep_points_publish. The page's groups are the listed ones, then one for those too many
      * to list, and one for samples without a label. */
@@ -54,7 +56,8 @@ EP_CHECKED int ep_points_of_table(ep_points *plotted, ep_page *page, const ep_co
                                   const double *position, const double *second,
                                   const double *detail, int64_t width, ep_error *err);
 
-/* Thins the points, and sets the page's "groups", "samples", "unplaced" and "reasons". */
+/* Thins the points, and sets the page's "groups", "samples", "unplaced", "reasons" and "batches".
+ */
 EP_CHECKED int ep_points_publish(ep_points *plotted, ep_page *page, const ep_names *groups,
                                  ep_error *err);
 

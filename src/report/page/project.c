@@ -152,6 +152,7 @@ int ep_write_projection_page(ep_output *output, const json_t *record, ep_log *lo
         axis[a] = (ep_axis){.eigenvalue = model->axis[a].eigenvalue,
                             .between_share = model->axis[a].between_share,
                             .effective_samples = model->axis[a].effective_samples,
+                            .p_value = NAN,
                             .above_noise = model->axis[a].above_noise};
     ep_spectrum spectrum = {model->axes, axis, model->trace, model->noise_edge};
     say_finding(&page, projection, spectrum);

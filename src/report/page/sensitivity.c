@@ -198,7 +198,7 @@ static void say_methods(report *r, const ep_map *map) {
     FILE *out = r->page.methods.stream;
     const json_t *seed = json_object_get(json_object_get(r->page.record, "settings"), "seed");
     ep_say_cohort_methods(out, r->cleaning);
-    fputs("To measure the effect of sampling, the unweighted components were compared with "
+    fputs("\nTo measure the effect of sampling, the unweighted components were compared with "
           "weighted ones, with markers, means and scales held fixed. ",
           out);
     ep_say_weight_methods(out, r->cleaning, &r->result->fit[EP_VIEW_TARGET]);
@@ -225,8 +225,8 @@ int ep_write_sensitivity_page(ep_output *output, const json_t *record, ep_log *l
                               const ep_map *maps, ep_error *err) {
     EP_CLEANUP(report_free) report r = {.cleaning = cleaning, .result = result};
     if (ep_page_open(&r.page, output, record, log, err) ||
-        ep_points_of_cohort(&r.plotted, &r.page, cleaning, &maps[EP_VIEW_SAMPLED], &r.groups,
-                            err) ||
+        ep_points_of_cohort(&r.plotted, &r.page, cleaning, &result->fit[EP_VIEW_SAMPLED],
+                            &maps[EP_VIEW_SAMPLED], &r.groups, err) ||
         add_views(&r, maps, err) || ep_points_publish(&r.plotted, &r.page, &r.groups, err))
         return 1;
     say_finding(&r, &maps[EP_VIEW_SAMPLED]);

@@ -5,10 +5,16 @@
 #include <string.h>
 
 /* Of one warning's samples or pairs: those that its text names, and those that it can select. */
-enum { MOST_NAMED = 500, MOST_SELECTED = 5000 };
+enum { MOST_NAMED = 500, MOST_SELECTED = 2000 };
+enum { MOST_OPEN_REGIONS = 2 };
 
 static const json_t *findings_of(const ep_page *page) {
     return json_object_get(page->record, "findings");
+}
+
+/* Such a region is a finding, but no warning: cleaning has settled it. */
+static bool was_left_out(const json_t *finding) {
+    return json_object_get(finding, "left_out");
 }
 
 /* The page's map of the fit that the finding is about. */
@@ -44,6 +50,8 @@ json_t *ep_list_warnings(ep_page *page) {
     json_t *list = json_array();
     for (size_t i = 0; i < json_array_size(findings_of(page)); i++) {
         const json_t *finding = json_array_get(findings_of(page), i);
+        if (was_left_out(finding))
+            continue;
         json_array_append_new(
             list, json_pack("{sO sO si so}", "kind", json_object_get(finding, "kind"), "axes",
                             json_object_get(finding, "axes"), "map", map_of(finding), "samples",
@@ -104,11 +112,24 @@ static void put_warning(FILE *stream, const json_t *finding) {
     }
 }
 
-void ep_put_warnings(FILE *stream, const ep_page *page) {
-    if (json_array_size(findings_of(page)) == 0)
-        return;
-    fputs("<ul id=\"diagnoses\">\n", stream);
-    for (size_t i = 0; i < json_array_size(findings_of(page)); i++)
-        put_warning(stream, json_array_get(findings_of(page), i));
+static void put_list(FILE *stream, const char *start, const json_t *findings, bool left_out) {
+    fputs(start, stream);
+    for (size_t i = 0; i < json_array_size(findings); i++)
+        if (was_left_out(json_array_get(findings, i)) == left_out)
+            put_warning(stream, json_array_get(findings, i));
     fputs("</ul>\n", stream);
+}
+
+void ep_put_warnings(FILE *stream, const ep_page *page) {
+    int64_t warnings = (int64_t)json_array_size(json_object_get(page->data, "warnings"));
+    int64_t regions = (int64_t)json_array_size(findings_of(page)) - warnings;
+    if (warnings > 0)
+        put_list(stream, "<ul id=\"diagnoses\">\n", findings_of(page), false);
+    if (regions == 0)
+        return;
+    fprintf(stream, "<details id=\"regions\"%s><summary>Cleaning left out ",
+            regions <= MOST_OPEN_REGIONS ? " open" : "");
+    ep_say_count(stream, regions, "region");
+    put_list(stream, " of the genome</summary><ul>\n", findings_of(page), true);
+    fputs("</details>\n", stream);
 }

@@ -1,18 +1,19 @@
 // Each axis against what should not move a sample: its missing rate, and its batch.
-import { colouring, isShown, missingOf } from "./colouring.js";
+import { byBatch, colouring, isShown, missingOf } from "./colouring.js";
 import { axisSets } from "./controls.js";
 import { data, drawn, isPlaced } from "./data.js";
+import { INK, add, rule, widest } from "./dom.js";
 import { figure } from "./figure.js";
 import { classLegend } from "./legend.js";
-import { sampleLines } from "./map.js";
-import { drawSamples } from "./marks.js";
-import { correlation, extent, known } from "./numbers.js";
+import { jitter, sampleLines } from "./map.js";
+import { byClass, drawSamples } from "./marks.js";
+import { correlation, extent, known, percent, total } from "./numbers.js";
 import { GUTTER, frame, padded } from "./plot.js";
 import { chosen } from "./state.js";
 
 const LEAST_PANEL = 220, PANEL_HEIGHT = 190, PANEL_PITCH = PANEL_HEIGHT + 76;
 
-function drawPanel(drawing, box, { across, valueOf, remark }, samples, a) {
+function drawPanel(drawing, box, { across, valueOf, remark, overlay }, samples, a) {
     const [map] = data.maps, position = map.position[a], { name } = map.axes[a];
     const plot = frame(drawing.svg, box, across(samples, box.width),
         { domain: padded(extent(samples.map(sample => position[sample]))), label: name },
@@ -21,6 +22,8 @@ function drawPanel(drawing, box, { across, valueOf, remark }, samples, a) {
     const points = samples.map(sample =>
         ({ sample, lines, x: plot.x(valueOf(sample)), y: plot.y(position[sample]) }));
     drawSamples(plot, points, colouring().classOf);
+    if (overlay)
+        overlay(plot, points);
     drawing.targets = drawing.targets.concat(points);
 }
 
@@ -52,7 +55,23 @@ function againstFigure(spec, against) {
     });
 }
 
-export function artefactFigures({ with_missing: withMissing }) {
+function batchAxis(width) {
+    const { classes } = byBatch, names = classes.map(batch => batch.name);
+    const fits = (widest(names, 11) + 4) * classes.length <= width;
+    return { domain: [-0.5, classes.length - 0.5], ticks: fits ? [...names.entries()] : [],
+        label: fits ? "Batch" : "Batches, in order of name" };
+}
+
+function drawBatchMeans(plot, points) {
+    const layer = add(plot.inside, "g", { "class": "means", "stroke-width": 1.5 });
+    const members = points.filter(({ sample }) => !isPlaced(sample));
+    for (const [{ place }, own] of byClass(members, byBatch.classOf)) {
+        const y = total(own.map(point => point.y)) / own.length;
+        rule(layer, plot.x(place - 0.45), y, plot.x(place + 0.45), y, INK);
+    }
+}
+
+export function artefactFigures({ with_missing: withMissing, of_batch: ofBatch }) {
     if (withMissing.some(known)) {
         againstFigure({
             id: "missing",
@@ -66,6 +85,20 @@ export function artefactFigures({ with_missing: withMissing }) {
                 label: "Missing calls" }),
             valueOf: missingOf,
             remark: a => `r = ${correlation(withMissing[a])}`,
+        });
+    }
+    if (byBatch && byBatch.classes.length > 1) {
+        againstFigure({
+            id: "batch",
+            title: "Axes against the batch",
+            caption: "Each member's position in its batch, with the mean of those drawn. The " +
+                "percentage is the share of the axis that follows the batch, beyond what the " +
+                "groups explain. Batches that hold different groups differ for that reason too.",
+        }, {
+            across: (samples, width) => batchAxis(width),
+            valueOf: sample => byBatch.classOf(sample).place + 0.7 * jitter(sample),
+            remark: a => `${percent(ofBatch[a], 0)} batch`,
+            overlay: drawBatchMeans,
         });
     }
 }

@@ -1,10 +1,12 @@
-// What cleaning did: the path from the input to the members and markers.
-import { everyone, reasonOf, roleOf } from "./data.js";
+// What cleaning did: the path from the input to the members and markers, and the relatives.
+import { everyone, groupNameOf, nameOf, reasonOf, roleOf, sampleWith } from "./data.js";
 import { add, shorten, widest, write } from "./dom.js";
 import { figure } from "./figure.js";
-import { counted, percent, total } from "./numbers.js";
+import { counted, percent, some, total } from "./numbers.js";
 import { scale } from "./plot.js";
+import { addNote, numberColumn, textColumn } from "./samples.js";
 import { ACCENT, MILD, STRONG } from "./symbols.js";
+import { table } from "./table.js";
 
 const LINE = 22, LEAST_PATH = 440, PATH_GAP = 32;
 
@@ -65,7 +67,40 @@ function pathFigure({ samples, markers }) {
     });
 }
 
-export function cleaningFigures({ path }) {
+const degreeText = degree =>
+    ["duplicate", "first degree", "second degree", "third degree"][degree] || `degree ${degree}`;
+
+function relativesTable({ total: count, pairs: given }, families) {
+    const pairs = given.map(pair => ({ ...pair, samples: pair.ids.map(sampleWith) }))
+        .filter(({ samples }) => !samples.includes(undefined));
+    for (const { samples, degree } of pairs) {
+        samples.forEach((sample, i) =>
+            addNote(sample, `related to ${nameOf(samples[1 - i])} (${degreeText(degree)})`));
+    }
+    const labels = ({ samples }) => [...new Set(samples.map(groupNameOf))].join(" and ");
+    const placed = ({ samples }) => samples.filter(sample => roleOf(sample) !== "member");
+    table({
+        id: "relatives",
+        title: "Relatives",
+        caption: `The run found ${some(count, "related pair")}. ` + (families
+            ? "Families make up much of this cohort, so only duplicates were set aside."
+            : "The fewest samples were set aside that leave no related pair among the members.") +
+            (pairs.length < count ? ` The closest ${counted(pairs.length)} are listed.` : ""),
+        samplesOf: pair => pair.samples,
+        titleOf: pair => degreeText(pair.degree),
+    }, [
+        textColumn("Sample", pair => nameOf(pair.samples[0])),
+        textColumn("Relative", pair => nameOf(pair.samples[1])),
+        pairs.some(labels) && textColumn("Group", labels),
+        numberColumn("Kinship", pair => pair.kinship, kinship => kinship.toFixed(3)),
+        { head: "Degree", cell: pair => degreeText(pair.degree) },
+        textColumn("Set aside", pair => placed(pair).map(nameOf).join(" and ")),
+    ], pairs);
+}
+
+export function cleaningFigures({ path, relatives, families }) {
     if (path.samples.steps.length + path.markers.steps.length > 0)
         pathFigure(path);
+    if (relatives.total > 0)
+        relativesTable(relatives, families);
 }

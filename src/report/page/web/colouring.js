@@ -1,5 +1,6 @@
 // The ways to colour samples. Each sorts them into classes {name, colour, shape, size, samples}.
 import { calledOf, data, drawn, groupOf, groups, isPlaced, isThinned, reasonOf } from "./data.js";
+import { byName } from "./numbers.js";
 import { chosen } from "./state.js";
 import { GREY, rampAt, symbolOf } from "./symbols.js";
 
@@ -51,5 +52,14 @@ function addMissingRates() {
     addColouring("missing rate", [...classes.values()], sample => classes.get(steps[sample]));
 }
 
+function addBatches({ names, of_sample: numbers }) {
+    const classes = names.map(name => ({ name: name || "(no batch)", colour: GREY, shape: 0 }));
+    const named = classes.filter((_, i) => names[i]).sort((a, b) => byName(a.name, b.name))
+        .map((batch, i) => Object.assign(batch, symbolOf(i)));
+    return addColouring("batch", [...named, ...classes.filter((_, i) => !names[i])],
+        sample => classes[numbers[sample]]);
+}
+
 addRoles();
 addMissingRates();
+export const byBatch = data.batches && addBatches(data.batches);

@@ -1,5 +1,5 @@
 // The run's results, as the program wrote them into the page.
-import { clamp, range } from "./numbers.js";
+import { byName, clamp, range } from "./numbers.js";
 import { GREY, symbolOf } from "./symbols.js";
 
 const NO_VALUE = 0xffff;
@@ -24,7 +24,6 @@ function revive(key, value) {
 
 export const data = JSON.parse(document.getElementById("data").textContent, revive);
 
-const byName = new Intl.Collator("en", { numeric: true }).compare;
 const inTiers = (list, tier) => [...list].sort((a, b) =>
     b.named - a.named || tier(a) - tier(b) || byName(a.name, b.name));
 

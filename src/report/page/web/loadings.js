@@ -3,19 +3,19 @@ import { axisSets } from "./controls.js";
 import { add, shorten, widthOf, write } from "./dom.js";
 import { figure } from "./figure.js";
 import { keyAt, swatch } from "./legend.js";
-import { counted, extent, figures, range, some } from "./numbers.js";
-import { frame, ticksOf } from "./plot.js";
+import { clamp, counted, extent, figures, range, some } from "./numbers.js";
+import { frame, scale, ticksOf } from "./plot.js";
 import { ACCENT, BLUES, GREYS, moveTo } from "./symbols.js";
 
-const STRIP_HEIGHT = 84, STRIP_GAP = 18;
-const FLAGGED = { dark: ACCENT, light: "#eab08a" };
+const STRIP_HEIGHT = 84, STRIP_GAP = 18, LEAST_GAP = 3;
+const FLAGGED = { dark: ACCENT, light: "#eab08a" }, LEFT_OUT = "#eeaa33";
 
 function chromosomeTicks(parts, perBin, room) {
     const ticks = [];
     let end = -Infinity;
     for (const { name, start, bins } of parts.filter(part => part.name)) {
-        const text = shorten(name.replace(/^.*chr(omosome)?_?(?=.)/i, ""), 90, 11), middle = start + bins / 2;
-        const half = widthOf(text, 11) / 2 + 1.5;
+        const text = shorten(name.replace(/^.*chr(omosome)?_?(?=.)/i, ""), 90, 11);
+        const middle = start + bins / 2, half = widthOf(text, 11) / 2 + 1.5;
         if (middle * perBin - half >= end && middle * perBin + half < room) {
             ticks.push([middle, text]);
             end = middle * perBin + half;
@@ -35,6 +35,28 @@ function binLines(loadings, part, bin, a) {
 }
 
 const regionsOf = (loadings, a) => loadings.regions.filter(region => region.axes.includes(a + 1));
+
+// Where the regions that cleaning left out lie, as {region, from, to} in bins.
+function gapsOf({ regions, chromosomes, first, last }) {
+    return regions.filter(region => region.left_out).flatMap(region => chromosomes
+        .filter(part => part.by_position && part.name === region.chromosome)
+        .map(({ start, bins }) => {
+            const place = scale([first[start], last[start + bins - 1]], start, start + bins);
+            const [from, to] = [region.first, region.last]
+                .map(position => clamp(place(position), start, start + bins));
+            return { region, from, to };
+        }));
+}
+
+function drawGap(drawing, plot, { region, from, to }) {
+    const width = Math.max(plot.x(to) - plot.x(from), LEAST_GAP);
+    const box = { ...plot.box, left: plot.x((from + to) / 2) - width / 2, width };
+    add(plot.over, "rect", { class: "left-out", x: box.left, y: box.top, width, height: box.height,
+        fill: LEFT_OUT });
+    drawing.targets.push({ box, lines: () => [
+        `${region.chromosome}: ${counted(region.first)} to ${counted(region.last)}`,
+        `Left out: its ${some(region.markers, "marker")} carried an axis`] });
+}
 
 function drawStrip(drawing, plot, loadings, a) {
     const width = plot.x(1) - plot.x(0), regions = regionsOf(loadings, a);
@@ -72,6 +94,7 @@ function drawLoadings(drawing, loadings, axes) {
             { domain: [0, bins], ticks: last ? ticks : [], label: last && label },
             { domain, ticks: ticksOf(domain, 3.5), grid: true });
         drawStrip(drawing, plot, loadings, a);
+        gapsOf(loadings).forEach(gap => drawGap(drawing, plot, gap));
         write(plot.over, 62 + width + 8, top + STRIP_HEIGHT / 2, `PC${a + 1}`,
             { "size": 13, "font-weight": "bold" });
     });
@@ -82,6 +105,7 @@ function drawLoadings(drawing, loadings, axes) {
         ["Root mean square", swatch(BLUES.dark)],
         axes.some(a => regionsOf(loadings, a).length) && ["Region that carries the axis",
             swatch(ACCENT)],
+        gapsOf(loadings).length > 0 && ["Region left out", swatch(LEFT_OUT)],
     ]);
 }
 

@@ -1,5 +1,5 @@
 // Samples on one map, or on several side by side.
-import { byGroup, colouring, colourings, isShown, missingOf } from "./colouring.js";
+import { byBatch, byGroup, colouring, colourings, isShown, missingOf } from "./colouring.js";
 import { button, menu } from "./controls.js";
 import { data, drawn, everyone, groupOf, groups, isComplete, isPlaced, isThinned, nameOf,
     namedGroups, roleOf } from "./data.js";
@@ -14,7 +14,7 @@ import { SPREAD_AXIS, scatter, viewOption } from "./scatter.js";
 import { choose, chosen } from "./state.js";
 import { GREY, mark } from "./symbols.js";
 
-const Z_95 = 1.96, MOST_NAMED = 10, MOST_INTERVALS = 500;
+const Z_95 = 1.96, MOST_NAMED = 10, MOST_NOTES = 4, MOST_INTERVALS = 500;
 export const MOST_LABELLED = 30;
 const placedCount = drawn.filter(isPlaced).length;
 const bothRoles = placedCount > 0 && placedCount < drawn.length;
@@ -47,9 +47,10 @@ export function sampleLines(map, axes, sample) {
         nameOf(sample),
         groupOf(sample).name + (hasRoles ? ` · ${roleText(sample)}` : ""),
         axes.filter(a => !map.axes[a].ticks).map(coordinate).join(", "),
+        byBatch && `Batch: ${byBatch.classOf(sample).name}`,
         missingOf(sample) > 0 && `${percent(missingOf(sample))} of calls missing`,
         ...map.describe ? map.describe(sample) : [],
-        ...notesOf(sample),
+        ...notesOf(sample).slice(0, MOST_NOTES),
     ];
 }
 

@@ -23,6 +23,7 @@ export function quantile(values, share) {
     return below + (sorted[Math.ceil(place)] - below) * (place % 1);
 }
 
+export const byName = new Intl.Collator("en", { numeric: true }).compare;
 export const minus = text => text.replace(/^-/, "−");
 export const counted = count => Math.round(count).toLocaleString("en-US");
 export const some = (count, noun) => `${counted(count)} ${noun}${count === 1 ? "" : "s"}`;

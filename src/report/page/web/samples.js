@@ -1,5 +1,5 @@
 // What the page can tell about a sample, as the columns of a table.
-import { missingOf, reasonText } from "./colouring.js";
+import { byBatch, missingOf, reasonText } from "./colouring.js";
 import { data, everyone, groupNameOf, nameOf, reasonOf, roleOf } from "./data.js";
 import { figures, known, percent, valueOf } from "./numbers.js";
 import { chosen, follow } from "./state.js";
@@ -42,6 +42,7 @@ export function sampleColumns(samples) {
         textColumn("Sample", nameOf),
         hasGroups && textColumn("Group", groupNameOf),
         hasRoles && textColumn("Role", roleText),
+        byBatch && textColumn("Batch", sample => (byBatch.classOf(sample) || { name: "" }).name),
         hasMissing && numberColumn("Missing", missingOf, share => percent(share, 1)),
         ...data.maps.flatMap(coordinateColumns),
         ...added,

@@ -2,12 +2,11 @@
 import { button } from "./controls.js";
 import { add, html } from "./dom.js";
 import { section } from "./figure.js";
-import { counted, known } from "./numbers.js";
+import { byName, counted, known } from "./numbers.js";
 import { allSelected, follow, pick, pointAt } from "./state.js";
 import { mark } from "./symbols.js";
 
 const FIRST_ROWS = 10, MORE_ROWS = 500;
-const byText = new Intl.Collator("en", { numeric: true }).compare;
 
 export function withSymbol(group) {
     const icon = add(null, "svg", { width: 14, height: 14, viewBox: "-7 -7 14 14" });
@@ -18,7 +17,7 @@ export function withSymbol(group) {
 // Rows without a value come last either way.
 function sorted(rows, { value, numeric }, direction) {
     const keyed = rows.map(row => [value(row), row]), has = ([key]) => !numeric || known(key);
-    const compare = numeric ? (a, b) => a - b : byText;
+    const compare = numeric ? (a, b) => a - b : byName;
     return [...keyed.filter(has).sort(([a], [b]) => direction * compare(a, b)),
         ...keyed.filter(each => !has(each))].map(([, row]) => row);
 }

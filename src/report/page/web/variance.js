@@ -66,9 +66,9 @@ export function varianceFigure({ axes, noise }) {
         id: "variance",
         title: "Variance",
         caption: "Each axis's share of the whole variance, and their running sum. The noise " +
-            "level is the most that data of this size and LD would give without any " +
-            "structure." + (anyNoise
-            ? " Grey axes do not exceed it, or rest on fewer than 5 people." : ""),
+            "level is about the most that data of this size and LD would give without any " +
+            "structure." + (anyNoise ? " A grey axis can exceed it and still be noise, if it " +
+            "rests on a small part of the genome or on one or two people." : ""),
         draw(drawing) {
             const [box, second] = twoBoxes(drawing.width), { width } = box;
             const plot = drawBars(drawing, box, scree,
@@ -107,5 +107,6 @@ export function axesTable({ axes }, cleaning) {
         column("Between groups", own("between"), share => percent(share, 0)),
         column("People", own("people"), counted),
         column("Correlation with missing rate", cleaning && cleaning.with_missing, correlation),
+        column("Follows the batch", cleaning && cleaning.of_batch, share => percent(share, 0)),
     ], range(shown.length));
 }
