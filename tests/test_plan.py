@@ -5,8 +5,8 @@ import subprocess
 import numpy as np
 import pytest
 
-from harness import (ENVIRONMENT, PROGRAM, ROOT, TIMEOUT, Outputs, analyse, drifted_groups, refusal,
-                     run, write_bed, write_rows)
+from harness import (ENVIRONMENT, PROGRAM, ROOT, TIMEOUT, Outputs, analyse, drifted_groups, plain,
+                     refusal, run, write_bed, write_rows)
 from plans import MIB, Plan, measures_memory, peak, tight_limit, traffic
 
 NATIONAL = ["--samples", 500000, "--markers", 600000]
@@ -140,7 +140,7 @@ def through_a_pipe(samples, markers, *arguments):
     calls = np.array(["0/0", "0/1", "1/1"])
     rows = ["\t".join(column).encode() for column in calls[dosages.T.astype(int)]]
     names = "\t".join(f"S{i}" for i in range(samples))
-    with subprocess.Popen([PROGRAM, "pca", "-", "-q", *map(str, [*QUICK, *arguments])],
+    with subprocess.Popen([PROGRAM, *plain(["pca", "-", "-q", *QUICK, *arguments])],
                           env=ENVIRONMENT, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as child:
         try:
             child.stdin.write(("##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\t"

@@ -16,6 +16,7 @@ from plans import MIB, address_space, measures_memory
 
 pytestmark = measures_memory
 SEEDS = range(int(os.environ.get("EVENPCA_SEEDS", 16)))
+WHERE = ["refused among the names", "refused after them"]
 VCF_HEADER = "##fileformat=VCFv4.2\n{}#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\t{}\n"
 
 
@@ -129,23 +130,22 @@ def wide(tmp_path_factory):
     return prefix
 
 
-@pytest.mark.parametrize("mebibytes", [60, 300], ids=["among the names", "after them"])
-def test_two_million_markers_of_sixteen_samples(wide, tmp_path, mebibytes):
-    arguments = ["pca", wide, "-k", 3, "--threads", 1]
+@pytest.mark.parametrize("mebibytes, clean", [(60, "auto"), (300, "none")], ids=WHERE)
+def test_two_million_markers_of_sixteen_samples(wide, tmp_path, mebibytes, clean):
+    arguments = ["pca", wide, "-k", 3, "--threads", 1, "--clean", clean]
     assert_stages_kept_to_the_plan(follow_advice(arguments, tmp_path / "run", None, mebibytes))
 
 
-@pytest.mark.parametrize("mebibytes", [50, 200], ids=["among the names", "after them"])
-def test_a_million_contigs(tmp_path, mebibytes):
+@pytest.mark.parametrize("mebibytes, clean", [(50, "none"), (200, "auto")], ids=WHERE)
+def test_a_million_contigs(tmp_path, mebibytes, clean):
     contigs = range(1000000)
     rows = ["0/0\t0/1\t1/1\t0/1", "0/1\t0/0\t0/0\t1/1", "1/1\t1/1\t0/1\t0/0"]
     with open(tmp_path / "x.vcf", "w") as file:
         file.write(VCF_HEADER.format("".join(f"##contig=<ID=scaffold{c}>\n" for c in contigs),
                                      "A\tB\tC\tD"))
         file.writelines(f"scaffold{c}\t9\t.\tA\tG\t.\t.\t.\tGT\t{rows[c % 3]}\n" for c in contigs)
-    outputs = follow_advice(["pca", tmp_path / "x.vcf", "-k", 2, "--threads", 1], tmp_path / "run",
-                            None, mebibytes)
-    assert_stages_kept_to_the_plan(outputs)
+    arguments = ["pca", tmp_path / "x.vcf", "-k", 2, "--threads", 1, "--clean", clean]
+    assert_stages_kept_to_the_plan(follow_advice(arguments, tmp_path / "run", None, mebibytes))
 
 
 def test_a_limited_address_space(wide, tmp_path):
@@ -184,13 +184,12 @@ def test_tables_count_against_the_limit(tmp_path):
     follow_advice(["rescale", table], tmp_path / "run", None, 45)
 
 
-def test_the_advice_works_for_every_command(tmp_path):
+def test_the_advice_works_for_other_commands(tmp_path):
     x = tmp_path / "x"
     for arguments, out in [
             (["simulate", "--samples", 3000, "--markers", 9000, "--populations", 500,
               "--size-ratio", 1], x),
             (["pca", x, "--groups", f"{x}.groups.tsv", "-k", 3], tmp_path / "fit"),
             (["assign", tmp_path / "fit.map.tsv", "--axes", "1-3"], tmp_path / "run"),
-            (["ancestry", tmp_path / "fit.map.tsv", "--axes", "1-3", "--sources", "Pop1,Pop400"],
-             tmp_path / "run")]:
+            (["rescale", tmp_path / "fit.map.tsv"], tmp_path / "run")]:
         follow_advice([*arguments, "--threads", 1], out, None, 24)

@@ -54,6 +54,19 @@ static double window_of(const ep_job *job) {
                 (double)prune->window / (prune->window_in_bases ? BASES_PER_MARKER : 1));
 }
 
+/* Each thread holds a piece of the genome as planes and numbers. Every process row sends its own
+ * planes and a copy of the numbers, from a buffer that may be moved as it grows. */
+static double pieces_bytes(const ep_job *job, double people, int64_t axes) {
+    double ranks = (double)job->grid_rows * job->grid_columns, markers = (double)job->markers;
+    double threads = fmin(job->resources.threads, ceil(markers / ranks / (LD_PIECE / 2)));
+    double planes = (people + job->grid_rows * EP_BLOCK_BITS) / 4,
+           numbers = ep_words((double)axes + 7);
+    double message = planes + job->grid_rows * numbers;
+    double window = EP_LINE_PLANES * planes / 2 + ep_words(EP_LINE_BATCH);
+    return threads * LD_PIECE * window +
+           fmin(markers, threads * LD_PIECE) * (planes + numbers + message * (ranks > 1 ? 4 : 1));
+}
+
 /* Pruning beyond structure: a small fit, and then every marker's part along its axes. */
 ep_demand ep_structure_demand(const ep_job *sizes, double room) {
     if (!sizes->cleaning.automatic || sizes->cleaning.prune.r2.off)
@@ -69,14 +82,9 @@ ep_demand ep_structure_demand(const ep_job *sizes, double room) {
     ep_demand fine = ep_solve_demand(&thinned, axes, false, 1, room);
     double columns = (double)job.columns, k = (double)axes, people = (double)thinned.members;
     double measured = columns * (ep_words(k) + sizeof(ep_genotype_counts));
-    /* A piece of the genome is held as planes and numbers: sent, received, unpacked and kept. */
-    double line = people / 4 + job.grid_rows * (EP_BLOCK_BITS / 4.0 + ep_words(k + 8)) +
-                  ep_words(EP_LINE_BATCH);
-    double pieces = fmin((double)job.markers, LD_PIECE * job.resources.threads) * line *
-                        (3 + 3 * job.grid_rows * (job.grid_rows * job.grid_columns > 1)) +
-                    LD_PIECE * job.resources.threads * line;
-    double pruning = ep_words(columns * (k + 7) + 4 * (double)job.markers) +
-                     fmax(pieces, ep_genome_order_bytes(job.markers, job.contigs));
+    double pruning =
+        ep_words(columns * (k + 7) + 4 * (double)job.markers) +
+        fmax(pieces_bytes(&job, people, axes), ep_genome_order_bytes(job.markers, job.contigs));
     double after = measured + fmax(fmax(pruning, ep_region_search_bytes(&job, axes)),
                                    fine.kept + columns * sizeof(ep_values));
     double cores = (double)job.grid_rows * job.grid_columns * job.resources.threads;

@@ -29,7 +29,7 @@ double ep_mixture_bytes(const ep_job *job) {
 double ep_fit_bytes(const ep_job *job, int64_t axes) {
     double k = (double)axes;
     return ep_words((2 * k + 6) * ep_member_rows(job) +
-                    (k + 1) * (double)(job->used_columns + job->groups));
+                    (k + 3) * (double)(job->used_columns + job->groups));
 }
 
 ep_demand ep_solve_demand(const ep_job *job, int64_t axes, bool diagonal, int64_t repeats,

@@ -21,7 +21,7 @@ ep_demand ep_projection_demand(const ep_job *job, double room) {
     double width = (double)ep_sums_width(axes), parts = job->seekable ? 1 : 2 * EP_KEYS;
     ep_matrix_shape shape = ep_job_matrix(job);
     double links = (double)(job->named + EP_PAIR_COLUMNS * (int64_t)job->grid_columns);
-    double streaming = (double)ep_pieces_bytes(shape, true) +
+    double streaming = (double)ep_pieces_bytes(shape, !job->seekable) +
                        ep_summer_bytes(axes, job->resources.threads) +
                        links * (sizeof(ep_links) + 1 + sizeof(ep_marker_run));
     double placing =
@@ -29,7 +29,9 @@ ep_demand ep_projection_demand(const ep_job *job, double room) {
                  job->resources.threads * (double)(axes * axes));
     ep_demand sum = ep_load_demand(job, room);
     sum.passing = ep_words(rows * (parts * (width + EP_TALLIES) + 4)) + fmax(streaming, placing);
-    sum.kept = model_bytes(job) + ep_map_bytes(job->samples, axes) + job->reading;
+    sum.passing = fmax(sum.passing, job->reading);
+    sum.kept =
+        model_bytes(job) + ep_map_bytes(job->samples, axes) + ep_words(samples * (double)axes);
     sum.seconds += ep_placing_seconds(job, 1) + ep_job_pass_seconds(job, 2);
     sum.traffic += ep_words(rows * width) * (job->grid_columns > 1);
     return sum;
