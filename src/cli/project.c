@@ -27,6 +27,9 @@ static int meet_members(ep_session *session, ep_projection *projection, ep_error
     ep_error cause;
     if (ep_members_read(&members, session->options.model, &projection->model, &cause) == 0)
         return members.map.entry && ep_projection_meet(projection, &members, err);
+    /* The outputs must not depend on the memory. */
+    if (ep_memory_wanted() > 0)
+        return *err = cause, 1;
     ep_log_note(session->log,
                 "The fit's members are neither shown nor recognised, because of its tables: %s.",
                 cause.message);
