@@ -1,4 +1,4 @@
-"""Each flaw of raw genotypes, under default settings: as sampled, weighted, and on several ranks."""
+"""Each flaw of raw genotypes, under the defaults: as sampled, weighted, and on several ranks."""
 import re
 import subprocess
 
@@ -21,8 +21,8 @@ WAYS = pytest.mark.parametrize("options, ranks", [
 
 def fit(folder, dosages, *options, groups=GROUPS, command="pca", name="out", **how):
     prefix = write_bed(folder / "in", dosages, groups, bim=BIM[:dosages.shape[1]])
-    return analyse(command, f"{prefix}.bed", "--groups", f"{prefix}.groups.tsv", BY_DEFAULT, "-k", 5,
-                   "--threads", 1, *options, out=folder / name, **how)
+    return analyse(command, f"{prefix}.bed", "--groups", f"{prefix}.groups.tsv", BY_DEFAULT,
+                   "-k", 5, "--threads", 1, *options, out=folder / name, **how)
 
 
 def above(out):
@@ -170,7 +170,8 @@ def test_uneven_missing_calls_make_no_axis(tmp_path, options, ranks):
     assert explained(oracle.pca(dosages).scores[:, 0], scores.axes()[:, :2]) > 0.97
     if options:
         weights = scores.numbers("weight")
-        assert [weights[np.array(GROUPS) == g].sum() for g in ("G1", "G2", "G3")] == approx([1 / 3] * 3)
+        shares = [weights[np.array(GROUPS) == g].sum() for g in ("G1", "G2", "G3")]
+        assert shares == approx([1 / 3] * 3)
 
 
 @WAYS
@@ -316,7 +317,8 @@ def test_hwe_is_judged_beyond_structure(tmp_path, options, ranks):
 
 
 @pytest.mark.parametrize("options, ranks", [
-    ([], None), (["--solver", "iterative", "--memory", "1G", "--grid", "2x2"], 4)], ids=["one", "four"])
+    ([], None), (["--solver", "iterative", "--memory", "1G", "--grid", "2x2"], 4)],
+    ids=["one", "four"])
 def test_sensitivity_shares_one_cleaning(tmp_path, options, ranks):
     dosages = drifted_groups(26, SIZES, MARKERS, [0.02, 0.03, 0.15])[0]
     rng = np.random.default_rng(26)
@@ -328,7 +330,8 @@ def test_sensitivity_shares_one_cleaning(tmp_path, options, ranks):
     truth = fit(tmp_path, dosages, "--replicates", 4, command="sensitivity", name="truth")
     for view, target in ("sampled", "sampled"), ("target", "equal"):
         alone = fit(tmp_path, seen, "--target", target, groups=groups, name=view)
-        assert out.table(f"{view}.variance").numbers("eigenvalue") == approx(alone.eigenvalues, rel=1e-5)
+        eigenvalues = out.table(f"{view}.variance").numbers("eigenvalue")
+        assert eigenvalues == approx(alone.eigenvalues, rel=1e-5)
     found, wanted = out.table("stability"), truth.table("stability")
     assert found["verdict"] == wanted["verdict"]
     assert found.numbers("angle")[:2] == approx(wanted.numbers("angle")[:2], abs=5)
@@ -344,7 +347,8 @@ def test_sensitivity_shares_one_cleaning(tmp_path, options, ranks):
     (["--prune", "off", "--prune-window", 50], "--prune-window")])
 def test_wrong_steps_are_refused(tmp_path, options, words):
     prefix = write_bed(tmp_path / "in", three_groups(1)[0][:, :50])
-    assert words in refusal("pca", prefix, BY_DEFAULT, *options, "--out", tmp_path / "out", status=2)
+    assert words in refusal("pca", prefix, BY_DEFAULT, *options, "--out", tmp_path / "out",
+                            status=2)
 
 
 def test_1000_genomes_has_no_family_axis_and_plink_reads_its_covariates(data, tmp_path):
@@ -354,8 +358,9 @@ def test_1000_genomes_has_no_family_axis_and_plink_reads_its_covariates(data, tm
     out = analyse("pca", source, "--groups", labels, BY_DEFAULT, "-k", 20, out=tmp_path / "out")
     assert out.table("variance").numbers("effective_samples").min() > 20
     assert out.record["findings"] == []
-    log = subprocess.run(["plink2", "--bfile", source, "--covar", out.path("covar"), "--write-covar",
-                          "--out", tmp_path / "plink"], capture_output=True, text=True, check=True)
+    log = subprocess.run(["plink2", "--bfile", source, "--covar", out.path("covar"),
+                          "--write-covar", "--out", tmp_path / "plink"],
+                         capture_output=True, text=True, check=True)
     assert re.search(r"20 covariates loaded", log.stdout)
     read = Table(tmp_path / "plink.cov")
     assert len(read) == 1092 and np.isfinite(read.axes()).all()

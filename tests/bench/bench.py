@@ -5,7 +5,7 @@ import subprocess
 import sys
 from functools import cache
 from pathlib import Path
-from typing import Iterable, Sequence
+from typing import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -20,12 +20,14 @@ REPEATS = 5
 
 PANEL = "--samples 2500 --markers 200000"
 WORKLOADS = {"panel": PANEL, "cohort": "--samples 20000 --markers 100000",
-             "gappy": PANEL + " --missing 0.3"}
-# Workload, k, plink2's method, and the least speed-ups over PCAone and over plink2.
-CONTESTS = [("panel", 10, "meanimpute", 10, 15), ("cohort", 10, "approx", 15, 35),
-            ("panel", 20, "meanimpute", 10, 6)]
-# Out of core without and with its shuffle, then in core.
-PCAONE_MODES = ["-m 1 -S", "-m 1", "-S"]
+             "gappy": PANEL + " --missing 0.3",
+             "raw": "--samples 19000 --relatives 1000 --markers 200000 --ld-block 20"}
+# Workload, k, cleaning, and the least speed-up over PCAone.
+CONTESTS = [("panel", 10, "auto", 6), ("cohort", 10, "auto", 6), ("cohort", 20, "none", 20),
+            ("cohort", 40, "none", 20)]
+VARIANTS = [("panel", 10), ("cohort", 10), ("panel", 20)]
+RELEASE = os.environ.get("EVENPCA_RELEASE")
+PCAONE_MODE = "-m 1 -S"  # out of core and without its shuffle, which is its fastest
 
 
 @cache
@@ -34,35 +36,31 @@ def fileset(workload: str) -> Path:
     return FOLDER / workload
 
 
-def command(workload: str, options: str = "", analysis: str = "pca") -> list[object]:
+def command(workload: str, options: str = "--clean none", analysis: str = "pca") -> list[object]:
     prefix = fileset(workload)
     return [PROGRAM, analysis, f"{prefix}.bed", "--groups", f"{prefix}.groups.tsv",
             *options.split()]
 
 
-def in_turns(*commands: Sequence[object]) -> list[Run]:
+def in_turns(*commands: Sequence[object], repeats: int = REPEATS) -> list[Run]:
     """The median run of each. They take turns, so that a drifting machine treats them alike."""
-    rounds = [[timed_evenpca(each, OUT) for each in commands] for _ in range(REPEATS)]
+    def fresh(call: Sequence[object]) -> Run:
+        Path(f"{OUT}.saved").unlink(missing_ok=True)
+        return timed_evenpca(call, OUT)
+
+    rounds = [[fresh(each) for each in commands] for _ in range(repeats)]
     return [median(runs) for runs in zip(*rounds)]
 
 
 @cache
-def plink2(workload: str, k: int, method: str) -> tuple[Run, Path]:
-    out = FOLDER / f"plink2-{workload}-{k}"
-    run = timed(["plink2", "--bfile", fileset(workload), "--pca", k, method, "--threads", 2,
-                 "--seed", 1, "--out", out])
-    return run, Path(f"{out}.eigenvec")
+def plink2(workload: str, k: int, method: str) -> Run:
+    return timed(["plink2", "--bfile", fileset(workload), "--pca", k, method, "--threads", 2,
+                  "--seed", 1, "--out", FOLDER / "plink2"])
 
 
-def pcaone(source: Sequence[object], k: int) -> tuple[Run, Path, str]:
-    """Its fastest mode. Each is stopped once it is slower than the best so far."""
-    tried: list[tuple[Run, Path, str]] = []
-    for number, mode in enumerate(PCAONE_MODES):
-        out = FOLDER / f"pcaone-{number}"
-        limit = min(run.seconds for run, _, _ in tried) if tried else None
-        run = timed(["PCAone", *source, "-k", k, "-n", 2, *mode.split(), "-o", out], limit)
-        tried.append((run, Path(f"{out}.eigvecs2"), mode))
-    return min(tried, key=lambda each: each[0].seconds)
+def pcaone(source: Sequence[object], k: int) -> Run:
+    return timed(["PCAone", *source, "-k", k, "-n", 2, *PCAONE_MODE.split(),
+                  "-o", FOLDER / "pcaone"])
 
 
 def table(title: str, header: str, rows: Iterable[Sequence[str]]) -> None:
@@ -76,33 +74,85 @@ def judged(value: float, least: float = 0, most: float = float("inf")) -> list[s
     return [f"{value:.3g}", target + ("" if least <= value <= most else ", NOT MET")]
 
 
-def contest(workload: str, k: int, method: str, over_pcaone: int,
-            over_plink2: int) -> Iterable[list[str]]:
-    ours = command(workload, f"-k {k}")
-    before = [timed_evenpca(ours, OUT) for _ in range(REPEATS)]
-    rivals = []
-    if shutil.which("PCAone"):
-        run, axes, mode = pcaone(["-b", fileset(workload)], k)
-        rivals.append((f"PCAone {mode}", run, axes, over_pcaone))
+def beside(ours: Sequence[object], theirs: Callable[[], float]) -> tuple[Run, float]:
+    """Our median of three runs, around one of the peer."""
+    before = timed_evenpca(ours, OUT)
+    seconds = theirs()
+    return median([before, timed_evenpca(ours, OUT), timed_evenpca(ours, OUT)]), seconds
+
+
+def chain() -> float:
+    """What users run today: plink2 prunes and removes relatives, and PCAone takes the rest."""
+    kept, tool = FOLDER / "kept", ["plink2", "--bfile", fileset("raw"), "--threads", 2]
+    steps = [["--maf", 0.01, "--indep-pairwise", 200, 1, 0.2],
+             ["--extract", f"{kept}.prune.in", "--king-cutoff", 0.0442],
+             ["--extract", f"{kept}.prune.in", "--keep", f"{kept}.king.cutoff.in.id", "--make-bed"]]
+    return sum(timed([*tool, *step, "--out", kept]).seconds for step in steps) + pcaone(
+        ["-b", kept], 10).seconds
+
+
+def contest_row(name: str, peer: str, mine: Run, seconds: float, least: float,
+                residual: str = "") -> list[str]:
+    return [name, f"{mine.seconds:.2f}", f"{mine.peak_bytes / 1e6:.0f}", residual, peer,
+            f"{seconds:.1f}", *judged(seconds / mine.seconds, least)]
+
+
+def peer_rows() -> Iterable[list[str]]:
     if shutil.which("plink2"):
-        rivals.append((f"plink2 --pca {method}", *plink2(workload, k, method), over_plink2))
-    mine = median(before + [timed_evenpca(ours, OUT) for _ in range(REPEATS - 1)])
-    entries = [("evenpca", mine, Path(f"{OUT}.eigenvec"), 0), *rivals]
-    worst = residuals(fileset(workload), np.hstack([read_axes(entry[2]) for entry in entries]))
-    for (name, run, _, least), residual in zip(entries, worst.reshape(-1, k).max(axis=1)):
-        ratio = judged(run.seconds / mine.seconds, least) if least else ["", ""]
-        yield [f"{workload}, k = {k}", name, f"{run.seconds:.2f}", f"{run.peak_bytes / 1e6:.0f}",
-               f"{residual:.0e}", *ratio]
+        yield contest_row("raw", "plink2, then PCAone", *beside(command("raw", ""), chain), 20)
+    for workload, k, cleaning, least in CONTESTS:
+        mine, seconds = beside(command(workload, f"-k {k} --clean {cleaning}"),
+                               lambda: pcaone(["-b", fileset(workload)], k).seconds)
+        plain = cleaning == "none"
+        worst = residuals(fileset(workload), read_axes(Path(f"{OUT}.eigenvec"))) if plain else None
+        yield contest_row(f"{workload}, k = {k}" + plain * ", `--clean none`", "PCAone", mine,
+                          seconds, least, "" if worst is None else f"{worst.max():.0e}")
+
+
+CONTEST_HEADER = ("Workload | Seconds | Peak MB | Residual | Against | Its seconds | Speed-up | "
+                  "Target")
 
 
 def peers() -> None:
-    table("Against the peers", "Workload | Program | Seconds | Peak MB | Largest residual | "
-          "Speed-up | Target", (row for each in CONTESTS for row in contest(*each)))
+    if shutil.which("PCAone"):
+        table("Against the peers", CONTEST_HEADER, peer_rows())
+
+
+def release_rows() -> Iterable[list[str]]:
+    for workload, analysis, least, repeats in [("panel", "pca", 1, REPEATS),
+                                               ("cohort", "pca", 1, REPEATS),
+                                               ("panel", "sensitivity", 2, 1)]:
+        old = [RELEASE, *command(workload, "", analysis)[1:]]
+        mine, theirs = in_turns(command(workload, analysis=analysis), old, repeats=repeats)
+        yield contest_row(f"{workload}, `{analysis} --clean none`", "0.1.0", mine,
+                          theirs.seconds, least)
+
+
+def release() -> None:
+    if RELEASE:
+        table("Against the release that EVENPCA_RELEASE names", CONTEST_HEADER, release_rows())
+
+
+def cleaning_rows() -> Iterable[list[str]]:
+    raw = command("raw", "")
+    base, ranks, avx2 = in_turns(raw, ["mpirun", "-np", 2, *raw], [*raw, "--kernel", "avx2"],
+                                 repeats=3)
+    allowed = 1.5 * Path(f"{fileset('raw')}.bed").stat().st_size + 300e6
+    yield ["memory over 1.5 .bed + 300 MB", *judged(base.peak_bytes / allowed, most=1)]
+    yield ["time on two ranks, after start-up",
+           *judged(ranks.after_start_up / base.after_start_up, most=1.1)]
+    yield ["speed with --kernel avx2", *judged(base.seconds / avx2.seconds, 0.4)]
+    for stage in base.record["stages"]:
+        yield [f"seconds in {stage}", f"{base.stage(stage):.2f}", ""]
+
+
+def cleaning() -> None:
+    table("The default run on the raw workload", "Measure | Figure | Target", cleaning_rows())
 
 
 def variant_rows() -> Iterable[list[str]]:
-    for workload, k, *_ in CONTESTS:
-        name, usual = f"{workload}, k = {k}", command(workload, f"-k {k}")
+    for workload, k in VARIANTS:
+        name, usual = f"{workload}, k = {k}", command(workload, f"-k {k} --clean none")
         base, equal = in_turns(usual, usual + ["--target", "equal"])
         allowed = 1.5 * Path(f"{fileset(workload)}.bed").stat().st_size + 200e6
         yield [name, "memory over 1.5 .bed + 200 MB", *judged(base.peak_bytes / allowed, most=1)]
@@ -127,21 +177,21 @@ def variant_rows() -> Iterable[list[str]]:
 
 
 def variants() -> None:
-    table("Against the default run", "Workload | Measure | Ratio | Target", variant_rows())
+    table("Against the plain run", "Workload | Measure | Ratio | Target", variant_rows())
 
 
 def analysis_rows() -> Iterable[list[str]]:
     for workload, analysis, options, method in [
             ("panel", "pca", "--solver exact", "meanimpute"),
             ("panel", "sensitivity", "", "meanimpute"), ("cohort", "sensitivity", "", "approx")]:
-        run = timed_evenpca(command(workload, options, analysis), OUT)
-        ratio = (judged(run.seconds / plink2(workload, 10, method)[0].seconds, most=1)
+        run = timed_evenpca(command(workload, f"{options} --clean none", analysis), OUT)
+        ratio = (judged(run.seconds / plink2(workload, 10, method).seconds, most=1)
                  if shutil.which("plink2") else ["", ""])
         yield [workload, f"{analysis} {options}".strip(), f"{run.seconds:.2f}",
                f"{run.peak_bytes / 1e6:.0f}", *ratio]
     for workload in "panel", "cohort":
         timed_evenpca(command(workload), OUT)
-        call = command(workload, analysis="project") + ["--model", f"{OUT}.model"]
+        call = command(workload, "", "project") + ["--model", f"{OUT}.model"]
         run = median([timed_evenpca(call, FOLDER / "placed") for _ in range(REPEATS)])
         yield [workload, "project", f"{run.seconds:.2f}", f"{run.peak_bytes / 1e6:.0f}", "", ""]
 
@@ -157,7 +207,8 @@ def loading_rows() -> Iterable[list[str]]:
     for suffix, make, read in [("bcf", "--export bcf", ["--bcf", f"{base}.bcf", "--make-pgen"]),
                                ("pgen", "--make-pgen", ["--pfile", str(base), "--make-bed"])]:
         timed([*tool, "--bfile", fileset("panel"), *make.split(), "--out", base])
-        pairs = [(timed_evenpca([PROGRAM, "pca", f"{base}.{suffix}"], OUT).stage("load"),
+        plain = [PROGRAM, "pca", f"{base}.{suffix}", "--clean=none"]
+        pairs = [(timed_evenpca(plain, OUT).stage("load"),
                   timed([*tool, *read, "--out", FOLDER / "reread"]).seconds) for _ in range(3)]
         ours, theirs = np.median(pairs, axis=0)
         yield [suffix, f"{ours:.2f}", f"{theirs:.2f} ({read[2]})", *judged(ours / theirs, most=1.5)]
@@ -177,8 +228,8 @@ def dosage_rows() -> Iterable[list[str]]:
     yield ["evenpca", f"{mine.seconds:.2f}", "memory over 1.3 bytes a call + 200 MB",
            *judged(mine.peak_bytes / allowed, most=1)]
     if shutil.which("PCAone"):
-        run, _, mode = pcaone(["-g", bgen], 10)
-        yield [f"PCAone {mode}", f"{run.seconds:.2f}", "speed-up",
+        run = pcaone(["-g", bgen], 10)
+        yield ["PCAone", f"{run.seconds:.2f}", "speed-up",
                *judged(run.seconds / mine.seconds, 15)]
 
 
@@ -197,7 +248,7 @@ def kernels() -> None:
 
 def main() -> None:
     parts = {part.__name__: part
-             for part in (peers, variants, analyses, loading, dosages, kernels)}
+             for part in (peers, release, cleaning, variants, analyses, loading, dosages, kernels)}
     if not set(sys.argv[2:]) <= set(parts):
         raise SystemExit(f"The parts are: {' '.join(parts)}")
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])

@@ -38,7 +38,7 @@ def rows(program: Path, folder: Path) -> Iterable[list[str]]:
     for samples, markers, change, missing, window in CASES:
         write_cohort(source, samples, markers, change, missing)
         call = [program, "pca", source, "--prune", 0.2, "--prune-window", window, "-k", 1,
-                "--tolerance", 0.1]
+                "--tolerance", 0.1, "--clean", "none"]
         run = median([timed_evenpca(call, ours) for _ in range(REPEATS)])
         with_loading = sum(map(run.stage, ("load", "select", "prune")))
         plink = median([timed(["plink2", "--bfile", source, "--indep-pairwise", window, 0.2,

@@ -11,7 +11,7 @@ Dosages = NDArray[np.float64]
 def mosaics(rng: np.random.Generator, sizes: Sequence[int], markers: int, fst: float = 0,
             block: float = 30, founders: int = 8) -> Dosages:
     """Each haplotype copies one of a few founders, and switches mostly at hotspots, on average once
-    in `block` markers. Groups differ in how often they copy each founder, as drift would have it."""
+    in `block` markers. Groups differ in how often they copy each founder, as under drift."""
     alleles = rng.random((founders, markers)) < rng.beta(0.8, 0.8, markers)
     heat = rng.lognormal(0, 2.5, markers)
     chance = 1 - np.exp(-heat / np.minimum(heat, 20 * heat.mean()).mean() / block * 3)
@@ -32,7 +32,8 @@ def mosaics(rng: np.random.Generator, sizes: Sequence[int], markers: int, fst: f
 def write_fileset(prefix: str, dosages: Dosages, chromosomes: int) -> None:
     """Complete calls, with markers 1 kb apart."""
     samples, markers = dosages.shape
-    codes = np.pad(np.array([3, 2, 0], np.uint8)[dosages.T.astype(int)], ((0, 0), (0, -samples % 4)))
+    codes = np.pad(np.array([3, 2, 0], np.uint8)[dosages.T.astype(int)],
+                   ((0, 0), (0, -samples % 4)))
     packed = codes[:, 0::4] | codes[:, 1::4] << 2 | codes[:, 2::4] << 4 | codes[:, 3::4] << 6
     Path(f"{prefix}.bed").write_bytes(b"\x6c\x1b\x01" + packed.tobytes())
     Path(f"{prefix}.fam").write_text("".join(f"S{i} S{i} 0 0 0 -9\n" for i in range(samples)))
