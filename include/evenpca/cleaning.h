@@ -28,8 +28,9 @@ typedef struct {
     ep_pruning prune;
     ep_step local_axes, pairwise;
     ep_scale scale;
-    /* Those whom the target gives no weight stay members, since another mixture will need them. */
-    bool keeps_weightless;
+    /* Those whom the target gives no weight then stay members, since another mixture needs them.
+     * And the sampled mixture goes by heads, or a group's depth would count as its size. */
+    bool compares_mixtures;
 } ep_cleaning_settings;
 
 /* The steps that act, once the defaults and their guards are settled. */

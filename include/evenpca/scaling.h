@@ -18,6 +18,7 @@ typedef struct {
     double *factor;   /* 1 / rate, times the root of the weight if there is only one pattern */
     uint8_t *pattern; /* NULL if there is only one */
     int patterns;
+    bool keeps_shares; /* even as sampled, call rates move no weight from one group to another */
     double weight[EP_MOST_PATTERNS][EP_MOST_PATTERNS];
 } ep_pairwise;
 

@@ -90,7 +90,7 @@ static int run(ep_session *session, ep_error *err) {
     if (self.genotypes.target.settings.rule == EP_TARGET_SAMPLED)
         return ep_wrong_call(err, "--target sampled leaves nothing to compare the sampled mixture "
                                   "with. Give equal, or a file of shares");
-    self.genotypes.settings.keeps_weightless = true;
+    self.genotypes.settings.compares_mixtures = true;
     ep_request request = {&self.genotypes.target, &self.genotypes.settings, &settings.pca,
                           &settings, ep_output_demand};
     ep_cleaning *cleaning = &self.genotypes.cleaning;

@@ -29,7 +29,7 @@ static int weigh(ep_cleaning *self, const ep_target *target, ep_error *err) {
     ep_weights_free(&self->weights);
     if (ep_weights_make(&self->weights, selection, target, err))
         return 1;
-    if (self->settings.keeps_weightless || self->weights.count == selection->member_count)
+    if (self->settings.compares_mixtures || self->weights.count == selection->member_count)
         return 0;
     memcpy(selection->standing, self->weights.standing, self->dataset->sample_count);
     ep_selection_count(selection);
@@ -166,9 +166,12 @@ static int fit_as_sampled(ep_cleaning *self, const ep_pca_settings *settings, ep
         called += self->scaling.moments[j].called;
     ep_comm_sum(&panel->grid->row, &called, 1);
     self->missing_rate = 1 - called / (double)panel->member_count / (double)panel->marker_count;
-    return (self->applied.pairwise && self->missing_rate > 0 &&
-            ep_scaling_make_pairwise(&self->scaling, panel, err)) ||
-           ep_panel_list_missing(panel, err) ||
+    if (self->applied.pairwise && self->missing_rate > 0 &&
+        ep_scaling_make_pairwise(&self->scaling, panel, err))
+        return 1;
+    self->scaling.pairwise.keeps_shares =
+        self->scaling.pairwise.rate && self->settings.compares_mixtures;
+    return ep_panel_list_missing(panel, err) ||
            ep_baseline_find(self->baseline, panel, &self->scaling, &self->weights, &self->start,
                             settings, err);
 }

@@ -57,7 +57,8 @@ static int find_coverage(ep_mixture *mixture, bool as_sampled, ep_error *err) {
 
 /* Collective. */
 static int centre_values(ep_mixture *mixture, ep_values *values, ep_error *err) {
-    bool as_sampled = ep_weights_are_as_sampled(mixture->weights, mixture->scaling);
+    bool as_sampled = ep_weights_are_as_sampled(mixture->weights, mixture->scaling) &&
+                      !mixture->scaling->pairwise.keeps_shares;
     fill_values(mixture, values);
     if ((!as_sampled && sum_members(mixture, values, mixture->centre, err)) ||
         (mixture->coverage && find_coverage(mixture, as_sampled, err)))
@@ -75,18 +76,21 @@ static int weigh_members(ep_mixture *mixture, ep_error *err) {
     const ep_dataset *dataset = panel->dataset;
     const ep_weights *weights = mixture->weights;
     const double *rate = mixture->scaling->pairwise.rate;
-    bool by_group = ep_target_is_by_group(weights->target.rule);
+    bool by_group =
+        ep_target_is_by_group(weights->target.rule) || mixture->scaling->pairwise.keeps_shares;
     double *total = ep_alloc(&scratch, dataset->group_count + 1, sizeof *total);
+    double *share = ep_alloc(&scratch, dataset->group_count + 1, sizeof *share);
     if (ep_comm_check(&panel->grid->all, &scratch, err))
         return 1;
-    for (int64_t i = 0; rate && i < dataset->sample_count; i++)
+    for (int64_t i = 0; rate && i < dataset->sample_count; i++) {
         total[by_group ? dataset->group[i] : 0] += weights->of_sample[i] * rate[i];
+        share[by_group ? dataset->group[i] : 0] += weights->of_sample[i];
+    }
     for (int64_t i = 0; i < panel->rows; i++) {
         int64_t sample = panel->sample[i], group = by_group ? dataset->group[sample] : 0;
         mixture->weight[i] = weights->of_sample[sample];
         if (rate && mixture->weight[i] > 0)
-            mixture->weight[i] *=
-                rate[sample] * (by_group ? weights->group_share[group] : 1) / total[group];
+            mixture->weight[i] *= rate[sample] * share[group] / total[group];
     }
     return 0;
 }

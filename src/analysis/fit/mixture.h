@@ -34,8 +34,8 @@ double ep_mixture_trace(const ep_mixture *mixture, const double *diagonal);
 /* Whether the weights give the mixture that was sampled. Precision weights would move a group's
  * share. */
 static inline bool ep_weights_are_as_sampled(const ep_weights *weights, const ep_scaling *scaling) {
-    return weights->even &&
-           !(scaling->pairwise.rate && ep_target_is_by_group(weights->target.rule));
+    return weights->even && !(scaling->pairwise.rate && !scaling->pairwise.keeps_shares &&
+                              ep_target_is_by_group(weights->target.rule));
 }
 
 /* With no more markers than people, own noise makes no axis of its own and is left alone. */
