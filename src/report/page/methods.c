@@ -107,7 +107,7 @@ static void say_ld(FILE *out, const ep_cleaning *cleaning) {
                 cleaning->settings.automatic
                     ? ", counting only correlation beyond population structure and chance"
                     : "",
-                ep_count_text(fates[EP_PRUNED]).text);
+                fates[EP_PRUNED] ? ep_count_text(fates[EP_PRUNED]).text : "none");
     if (cleaning->region_count > 0) {
         fputs("We removed ", out);
         ep_say_count(out, fates[EP_IN_LOCAL_REGION], "marker");

@@ -44,7 +44,7 @@ int ep_points_add_map(ep_points *plotted, ep_page *page, const ep_map *map, int6
                                                   .called = called,
                                                   .group = (int32_t)group,
                                                   .placed = placed};
-        if (placed || ep_dense_row(map->error, i)[0] > 0)
+        if (ep_dense_row(map->error, i)[0] > 0)
             plotted->details = plotted->axes;
     }
     return ep_pool_check(&page->pool, err);

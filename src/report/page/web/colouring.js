@@ -28,7 +28,8 @@ export function addColouring(name, classes, classOf, { first } = {}) {
     return added;
 }
 
-export const reasonText = reason => reason === "mind" ? "over --mind" : reason.replace(/_/g, " ");
+const REASONS = { mind: "over --mind", pseudo_haploid: "pseudo-haploid" };
+export const reasonText = reason => REASONS[reason] || reason.replace(/_/g, " ");
 export const missingOf = sample => 1 - calledOf(sample);
 
 function addRoles() {

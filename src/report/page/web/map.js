@@ -134,7 +134,6 @@ function drawMap(drawing, plot, view, map, items) {
 }
 
 function mapOptions(maps, view) {
-    const hide = classes => () => choose({ hidden: new Set(classes()) });
     return [
         colourings.length > 1 && menu("Colour by", "colour", colourings.map(each => each.name),
             () => chosen.colouring, i => choose({ colouring: i })),
@@ -142,10 +141,14 @@ function mapOptions(maps, view) {
         bothRoles && viewOption(view, "Members", "members"),
         bothRoles && viewOption(view, "Placed", "placed"),
         placedCount > 0 && maps[0].error && viewOption(view, "Intervals", "intervals"),
-        (groups.length > 1 || colourings.length > 1) && html("span", { class: "buttons" },
-            button("Show all", hide(() => []), "all"),
-            button("Hide all", hide(() => colouring().classes), "none")),
     ];
+}
+
+function hidingButtons() {
+    const hide = classes => () => choose({ hidden: new Set(classes()) });
+    return (groups.length > 1 || colourings.length > 1) && html("span", { class: "switches" },
+        button("Show all", hide(() => []), "all"),
+        button("Hide all", hide(() => colouring().classes), "none"));
 }
 
 function mapKeys(maps, view) {
@@ -176,6 +179,7 @@ export function mapFigure(spec, maps) {
         legend: colouring,
         samplesOf: sample => [sample],
         options: view => mapOptions(maps, view),
+        buttons: hidingButtons(),
         keys: view => mapKeys(maps, view),
         panels: maps.map(withTwoAxes).map(map => ({
             ...map,

@@ -81,12 +81,13 @@ function axisControls(spec, view) {
         tickBox("Same scale", "even", view.even, even => view.change({ even }))];
 }
 
-function zoomControls(view) {
+function zoomControls(spec, view) {
     const toSelection = button("Zoom to selection", () => zoomToSelection(view), "to-selection");
     follow(() => Object.assign(toSelection, { disabled: chosen.selected.size === 0 }));
     const setTool = tool => Object.assign(view.holder.dataset, { tool: view.tool = tool });
     return [
         switches("Drag to", ["zoom", "pan", "select"], setTool),
+        spec.buttons,
         html("span", { class: "buttons" }, button("Zoom in", () => zoomIn(view), "zoom-in"),
             button("Zoom out", () => zoomOut(view), "zoom-out"), toSelection,
             button("Fit all", () => view.change({ focus: null }), "reset")),
@@ -100,6 +101,7 @@ export const viewOption = (view, label, name) =>
 // and spec.samplesOf(id) gives the samples of one. With spec.shared all panels have one scale, and
 // with spec.fixed their two axes are not the chosen ones. spec.legend() gives a colouring.
 // spec.view adds to the view's state, and spec.options(view) gives the controls for it.
+// spec.buttons stand beside those that zoom.
 export function scatter(spec) {
     const view = { focus: null, tool: "zoom", shared: spec.shared,
         even: !spec.fixed && !spec.panels[0].axes[1].ticks, ...spec.view };
@@ -109,7 +111,7 @@ export function scatter(spec) {
         ...spec,
         follows: true,
         controls: [[...axisControls(spec, view), ...spec.options ? spec.options(view) : []],
-            zoomControls(view)],
+            zoomControls(spec, view)],
         draw: drawing => drawScatter(drawing, spec, view),
     }));
     follow(changes => changes.selected && view.focus && reveal(view));

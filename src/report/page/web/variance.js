@@ -68,7 +68,7 @@ export function varianceFigure({ axes, noise }) {
         caption: "Each axis's share of the whole variance, and their running sum. The noise " +
             "level is about the most that data of this size and LD would give without any " +
             "structure." + (anyNoise ? " A grey axis can exceed it and still be noise, if it " +
-            "rests on a small part of the genome or on one or two people." : ""),
+            "rests on a small part of the genome or on a handful of people." : ""),
         draw(drawing) {
             const [box, second] = twoBoxes(drawing.width), { width } = box;
             const plot = drawBars(drawing, box, scree,
