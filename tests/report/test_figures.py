@@ -177,7 +177,7 @@ def test_a_model_alone_gives_a_page(browser, runs, tmp_path):
     assert browser.open(alone.path("html")).figures() == ["map", "variance", "loadings"]
     panel = map_panel(browser)
     same_points(panel, panel.parts("placed")[0], alone.table("map").axes()[:, :2])
-    assert page_data(alone)["loadings"]["markers"] == page_data(runs.pca)["loadings"]["markers"]
+    assert page_data(alone)["loadings"]["bins"] == page_data(runs.pca)["loadings"]["bins"]
 
 
 def test_sensitivity_agrees_with_its_tables(browser, runs):

@@ -162,12 +162,13 @@ void ep_say_weight_methods(FILE *out, const ep_cleaning *cleaning, const ep_fit 
 }
 
 void ep_say_noise_methods(FILE *out) {
-    fprintf(
-        out,
-        "A component was taken to be above noise if it rested on at least %g effective samples, "
-        "and its eigenvalue exceeded the Marchenko–Pastur edge at p < %g. To allow for LD, each "
-        "component’s edge was estimated from the scatter among stretches of the genome. ",
-        ep_threshold.axis_people, ep_threshold.axis_p_value);
+    fprintf(out,
+            "A component was taken to be above noise if its eigenvalue exceeded the "
+            "Marchenko–Pastur edge at p < %g, "
+            "and it rested on at least %g effective samples or set apart a group of at least %g. "
+            "To allow for LD, each "
+            "component’s edge was estimated from the scatter among stretches of the genome. ",
+            ep_threshold.axis_p_value, ep_threshold.axis_people, ep_threshold.axis_small_group);
 }
 
 void ep_say_map_methods(FILE *out, const ep_map *map, int64_t removed) {

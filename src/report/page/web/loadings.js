@@ -1,7 +1,8 @@
 // The size of the loadings along the genome, a strip for each axis.
 import { axisSets } from "./controls.js";
-import { add, shorten, widthOf, write } from "./dom.js";
+import { add, write } from "./dom.js";
 import { figure } from "./figure.js";
+import { binName, genomeAxis } from "./genome.js";
 import { keyAt, swatch } from "./legend.js";
 import { clamp, counted, extent, figures, range, some } from "./numbers.js";
 import { frame, scale, ticksOf } from "./plot.js";
@@ -10,24 +11,9 @@ import { ACCENT, BLUES, GREYS, moveTo } from "./symbols.js";
 const STRIP_HEIGHT = 84, STRIP_GAP = 18, LEAST_GAP = 3;
 const FLAGGED = { dark: ACCENT, light: "#eab08a" }, LEFT_OUT = "#eeaa33";
 
-function chromosomeTicks(parts, perBin, room) {
-    const ticks = [];
-    let end = -Infinity;
-    for (const { name, start, bins } of parts.filter(part => part.name)) {
-        const text = shorten(name.replace(/^.*chr(omosome)?_?(?=.)/i, ""), 90, 11);
-        const middle = start + bins / 2, half = widthOf(text, 11) / 2 + 1.5;
-        if (middle * perBin - half >= end && middle * perBin + half < room) {
-            ticks.push([middle, text]);
-            end = middle * perBin + half;
-        }
-    }
-    return ticks;
-}
-
 function binLines(loadings, part, bin, a) {
-    const span = `${counted(loadings.first[bin])} to ${counted(loadings.last[bin])}`;
     return [
-        part.by_position ? `${part.name}: ${span}` : `${part.name || "All"}: markers ${span}`,
+        binName(loadings, part, bin),
         some(loadings.markers[bin], "marker"),
         `PC${a + 1}: largest ${figures(loadings.largest[a][bin])}, ` +
             `root mean square ${figures(loadings.typical[a][bin])}`,
@@ -83,15 +69,14 @@ function drawStrip(drawing, plot, loadings, a) {
 }
 
 function drawLoadings(drawing, loadings, axes) {
-    const bins = loadings.markers.length, width = drawing.width - 62 - 46;
+    const width = drawing.width - 62 - 46;
     const domain = [0, 1.05 * extent(axes.flatMap(a => extent(loadings.largest[a])))[1]];
     const bottom = 8 + axes.length * (STRIP_HEIGHT + STRIP_GAP) - STRIP_GAP;
-    const ticks = chromosomeTicks(loadings.chromosomes, width / bins, width + 40);
+    const across = genomeAxis(loadings, width, 40);
     axes.forEach((a, strip) => {
         const top = 8 + strip * (STRIP_HEIGHT + STRIP_GAP), last = strip === axes.length - 1;
-        const label = ticks.length ? "Chromosome" : "Markers, in the order of the input";
         const plot = frame(drawing.svg, { left: 62, top, width, height: STRIP_HEIGHT },
-            { domain: [0, bins], ticks: last ? ticks : [], label: last && label },
+            last ? across : { domain: across.domain, ticks: [] },
             { domain, ticks: ticksOf(domain, 3.5), grid: true });
         drawStrip(drawing, plot, loadings, a);
         gapsOf(loadings).forEach(gap => drawGap(drawing, plot, gap));
@@ -109,7 +94,8 @@ function drawLoadings(drawing, loadings, axes) {
     ]);
 }
 
-export function loadingsFigure(loadings) {
+export function loadingsFigure(given) {
+    const loadings = { ...given.bins, ...given };
     const sets = axisSets(loadings.largest.length);
     figure({
         id: "loadings",

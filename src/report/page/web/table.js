@@ -86,11 +86,11 @@ export function sortableTable(spec) {
     } };
 }
 
-// A section with such a table. Returns its show(columns, rows).
+// A section with such a table, and perhaps spec.control. Returns its show(columns, rows).
 export function table(spec, columns, rows) {
     const { element, show } = sortableTable(spec);
-    section({ help: spec.samplesOf && "Click a row to select its samples.", ...spec }, null,
-        element);
+    section({ help: spec.samplesOf && "Click a row to select its samples.", ...spec },
+        spec.control && html("div", { class: "controls" }, spec.control), element);
     show(columns, rows);
     return show;
 }
