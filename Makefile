@@ -1,9 +1,21 @@
 # docs/install.md describes the targets and the variables that a cluster may override.
 
-BUILD ?= build
-ifeq ($(origin CC),default)
-CC = mpicc
+MPI ?= yes
+ifeq ($(MPI),yes)
+FLAVOUR = mpi
+DEFAULT_CC = mpicc
+SCALAPACK_LIBS ?= -lscalapack-openmpi
+MPI_PACKAGES = openmpi-bin libopenmpi-dev libscalapack-openmpi-dev
+else ifeq ($(MPI),no)
+FLAVOUR = serial
+DEFAULT_CC = cc
+else
+$(error MPI is yes or no)
 endif
+ifeq ($(origin CC),default)
+CC = $(DEFAULT_CC)
+endif
+BUILD ?= build
 CFLAGS ?= -O2 -g
 PYTHON ?= /usr/bin/python3
 MPIRUN ?= mpirun
@@ -15,7 +27,6 @@ MAKEFLAGS += -j$(JOBS) --no-print-directory
 ask = $(eval $(1) := $$(shell $(PKG_CONFIG) $(2)))$($(1))
 BLAS_CFLAGS ?= $(call ask,BLAS_CFLAGS,--cflags openblas lapacke)
 BLAS_LIBS ?= $(call ask,BLAS_LIBS,--libs lapacke openblas)
-SCALAPACK_LIBS ?= -lscalapack-openmpi
 OTHER_CFLAGS ?=
 OTHER_LIBS ?= -lhts -lzstd -lcsv -linih -ljansson -lz
 # GNU libiconv's header, which conda puts on the path, renames the C library's functions.
@@ -26,16 +37,19 @@ WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -
 	-Wstrict-prototypes -Wmissing-prototypes -Wvla -Wundef -Wwrite-strings
 LANGUAGE = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -fopenmp -Iinclude -Isrc \
 	$(BLAS_CFLAGS) $(OTHER_CFLAGS) $(CPPFLAGS)
-COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS)
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fno-semantic-interposition $(CFLAGS)
 LIBS = $(SCALAPACK_LIBS) $(BLAS_LIBS) $(OTHER_LIBS) $(ICONV_LIBS) -fopenmp -lm
 
 PROGRAM = $(BUILD)/evenpca
 LIBRARY = $(BUILD)/libevenpca.a
-CLI_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(wildcard src/cli/*.c))
-LIB_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(filter-out src/cli/%,$(wildcard src/*/*.c src/*/*/*.c)))
+# Only the folders named mpi know MPI. Those named serial take their place under MPI=no.
+SOURCES = $(filter-out $(wildcard src/*/mpi/*.c src/*/serial/*.c) src/cli/man/% src/r/%, \
+	$(wildcard src/*/*.c src/*/*/*.c)) $(wildcard src/*/$(FLAVOUR)/*.c)
+CLI_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(filter src/cli/%,$(SOURCES)))
+LIB_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(filter-out src/cli/%,$(SOURCES)))
 UNIT_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 
-BUILD_PACKAGES = gcc make pkg-config openmpi-bin libopenmpi-dev libscalapack-openmpi-dev \
+BUILD_PACKAGES = gcc make pkg-config $(MPI_PACKAGES) \
 	libopenblas-openmp-dev liblapacke-dev libhts-dev libzstd-dev libcsv-dev libinih-dev \
 	libjansson-dev zlib1g-dev
 TEST_PACKAGES = libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy plink2 \
@@ -54,14 +68,18 @@ AFTER_DEPS = $(filter deps,$(MAKECMDGOALS))
 deps:
 	@.ci/deps $(BUILD_PACKAGES) $(if $(BUILD_ONLY),,$(TEST_PACKAGES))
 
-$(BUILD)/%.o: %.c | $(AFTER_DEPS)
+$(BUILD)/%.o: %.c Makefile | $(AFTER_DEPS)
 	@mkdir -p $(@D)
 	@echo "compile $<"
 	@$(COMPILE) -MMD -MP -c $< -o $@
 
-$(LIBRARY): $(LIB_OBJECTS)
+# Changing MPI in the same folder links everything again.
+$(BUILD)/$(FLAVOUR).flavour:
+	@mkdir -p $(@D) && rm -f $(@D)/*.flavour && touch $@
+
+$(LIBRARY): $(LIB_OBJECTS) $(BUILD)/$(FLAVOUR).flavour
 	@rm -f $@
-	@$(AR) rcs $@ $^
+	@$(AR) rcs $@ $(LIB_OBJECTS)
 
 $(PROGRAM): $(CLI_OBJECTS) $(LIBRARY)
 	@echo "link $@"

@@ -1,6 +1,5 @@
 #include "evenpca/grid.h"
 
-#include "base/scalapack.h"
 #include "base/sizes.h"
 
 #include <math.h>
@@ -15,18 +14,11 @@ void ep_grid_init(ep_grid *grid, const ep_comm *comm, int rows) {
     grid->all = ep_comm_split(comm, 0);
     grid->row = ep_comm_split(comm, grid->my_row);
     grid->column = ep_comm_split(comm, grid->my_column);
-
-    /* Cblacs_gridinit overwrites its argument, so the handle is kept to be freed. */
-    int handle = Csys2blacs_handle(grid->all.mpi);
-    grid->blacs = handle;
-    Cblacs_gridinit(&grid->blacs, "Row", rows, columns);
-    Cfree_blacs_system_handle(handle);
 }
 
 void ep_grid_free(ep_grid *grid) {
     if (!grid->log)
         return;
-    Cblacs_gridexit(grid->blacs);
     ep_comm_free(&grid->column);
     ep_comm_free(&grid->row);
     ep_comm_free(&grid->all);

@@ -6,10 +6,9 @@
 #include <stdarg.h>
 #include <string.h>
 #include <time.h>
-#include <unistd.h>
 
-/* Seconds between progress reports. */
-static const double TERMINAL_INTERVAL = 0.25, BATCH_INTERVAL = 15;
+/* Seconds between progress reports, and between questions whether to stop. */
+static const double PROGRESS_INTERVAL = 0.25, STOP_INTERVAL = 0.02;
 
 double ep_now(void) {
     struct timespec now;
@@ -17,10 +16,9 @@ double ep_now(void) {
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-void ep_log_init(ep_log *log, FILE *stream) {
+void ep_log_init(ep_log *log, const ep_listener *listener) {
     double now = ep_now();
-    *log = (ep_log){.stream = stream,
-                    .terminal = stream && isatty(fileno(stream)),
+    *log = (ep_log){.listener = listener ? *listener : (ep_listener){0},
                     .started = now,
                     .stage_started = now,
                     .last_progress = now};
@@ -41,7 +39,9 @@ ep_stage ep_log_stage(ep_log *log, ep_stage stage) {
     double now = ep_now();
     ep_stage last = log->stage;
     log->cost[last].seconds += now - log->stage_started;
-    log->cost[last].peak_bytes = (double)ep_peak_resident_bytes();
+    log->cost[last].peak_bytes = log->whole_process
+                                     ? (double)ep_peak_resident_bytes()
+                                     : fmax(log->cost[last].peak_bytes, (double)ep_memory_peak());
     log->cost[last].pool_bytes = fmax(log->cost[last].pool_bytes, (double)ep_memory_peak());
     ep_memory_reset_peak();
     log->stage = stage;
@@ -53,27 +53,33 @@ void ep_log_io(ep_log *log, double started) {
     log->cost[log->stage].io_seconds += ep_now() - started;
 }
 
-void ep_log_clear(ep_log *log) {
-    if (log->line_open)
-        fputs("\r\033[K", log->stream);
-    log->line_open = false;
+int ep_log_check_cancelled(ep_log *log, ep_error *err) {
+    const ep_listener *listener = &log->listener;
+    if (listener->wants_to_stop && !log->cancelled && ep_now() - log->last_asked >= STOP_INTERVAL) {
+        log->cancelled = listener->wants_to_stop(listener->context);
+        log->last_asked = ep_now();
+    }
+    if (log->cancelled)
+        ep_error_set(err, EP_CANCELLED, "the run was cancelled");
+    return log->cancelled;
+}
+
+static bool is_heard(const ep_log *log) {
+    return log->listener.say && !log->silent;
 }
 
 void ep_log_progress(ep_log *log, const char *format, ...) {
     double now = ep_now();
-    if (!log->stream ||
-        now - log->last_progress < (log->terminal ? TERMINAL_INTERVAL : BATCH_INTERVAL))
+    if (!is_heard(log) || now - log->last_progress < PROGRESS_INTERVAL)
         return;
-    char text[200];
+    char text[200], line[256];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    ep_log_clear(log);
-    fprintf(log->stream, "[%4.0f s] %s: %s%s", now - log->started, ep_stage_name(log->stage), text,
-            log->terminal ? "" : "\n");
-    fflush(log->stream);
-    log->line_open = log->terminal;
+    snprintf(line, sizeof line, "[%4.0f s] %s: %s", now - log->started, ep_stage_name(log->stage),
+             text);
+    log->listener.say(log->listener.context, line);
     log->last_progress = now;
 }
 
@@ -84,6 +90,6 @@ void ep_log_note(ep_log *log, const char *format, ...) {
     vsnprintf(note.message, sizeof note.message, format, arguments);
     va_end(arguments);
     int64_t number;
-    if (ep_names_intern(&log->notes, note.message, &number, &err) && log->stream)
-        fprintf(log->stream, "Note: %s\n", note.message);
+    if (ep_names_intern(&log->notes, note.message, &number, &err) && is_heard(log))
+        log->listener.say(log->listener.context, note.message);
 }

@@ -80,11 +80,11 @@ static double node_memory(void) {
 /* Collective. Each processor counts for the fraction left by the ranks that may run on it. */
 static double processor_share(const ep_comm *node) {
     cpu_set_t mask;
-    int mine[CPU_SETSIZE] = {0}, users[CPU_SETSIZE];
+    int32_t mine[CPU_SETSIZE] = {0}, users[CPU_SETSIZE] = {0};
     bool known = sched_getaffinity(0, sizeof mask, &mask) == 0;
     for (int cpu = 0; known && cpu < CPU_SETSIZE; cpu++)
-        mine[cpu] = CPU_ISSET(cpu, &mask);
-    MPI_Allreduce(mine, users, CPU_SETSIZE, MPI_INT, MPI_SUM, node->mpi);
+        users[cpu] = mine[cpu] = CPU_ISSET(cpu, &mask);
+    ep_comm_reduce(node, users, CPU_SETSIZE, EP_INT32, EP_SUM);
     double share = 0;
     for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
         share += mine[cpu] ? 1.0 / users[cpu] : 0;
@@ -124,9 +124,7 @@ static void share_address_space(ep_resources *resources, double space) {
 
 /* Collective. */
 static void take_share_of_node(ep_resources *resources, const ep_comm *comm) {
-    MPI_Comm shared;
-    MPI_Comm_split_type(comm->mpi, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &shared);
-    ep_comm node = ep_comm_wrap(shared, comm->log);
+    ep_comm node = ep_comm_node(comm);
     double processors = processor_share(&node), memory = node_memory() / node.size;
     ep_comm_free(&node);
 
@@ -141,12 +139,12 @@ static void take_share_of_node(ep_resources *resources, const ep_comm *comm) {
 
 void ep_resources_claim(ep_resources *resources, const ep_comm *comm) {
     take_share_of_node(resources, comm);
-    resources->process = ep_resident_bytes();
+    resources->process = comm->log->whole_process ? ep_resident_bytes() : 0;
     share_address_space(resources, ep_address_space_left() - EP_BLAS_BUFFER_BYTES - LIBRARY_BYTES);
-    ep_comm_reduce(comm, &resources->threads, 1, MPI_INT, MPI_MIN);
-    ep_comm_reduce(comm, &resources->memory, 1, MPI_INT64_T, MPI_MIN);
-    ep_comm_reduce(comm, &resources->mappable, 1, MPI_DOUBLE, MPI_MIN);
-    ep_comm_reduce(comm, &resources->process, 1, MPI_INT64_T, MPI_MAX);
+    ep_comm_reduce(comm, &resources->threads, 1, EP_INT32, EP_MIN);
+    ep_comm_reduce(comm, &resources->memory, 1, EP_INT64, EP_MIN);
+    ep_comm_reduce(comm, &resources->mappable, 1, EP_FLOAT64, EP_MIN);
+    ep_comm_reduce(comm, &resources->process, 1, EP_INT64, EP_MAX);
 
     omp_set_num_threads(resources->threads);
     if (openblas_set_num_threads)
@@ -187,6 +185,6 @@ double ep_resources_limit(const ep_resources *resources) {
 
 int64_t ep_memory_left_on_all(const ep_comm *comm) {
     int64_t left = ep_memory_left();
-    ep_comm_reduce(comm, &left, 1, MPI_INT64_T, MPI_MIN);
+    ep_comm_reduce(comm, &left, 1, EP_INT64, EP_MIN);
     return left;
 }

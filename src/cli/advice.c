@@ -153,7 +153,7 @@ static double survey_run(ep_session *session) {
 
 void ep_session_advise(ep_session *session, ep_error *err) {
     int64_t wanted = ep_memory_wanted(), limit = ep_memory_limit();
-    ep_comm_reduce(&session->world, &wanted, 1, MPI_INT64_T, MPI_MAX);
+    ep_comm_reduce(&session->world, &wanted, 1, EP_INT64, EP_MAX);
     if (wanted == 0 || !session->is_root)
         return;
     ep_memory_start(ep_max(limit, SURVEY_BYTES));

@@ -1,7 +1,7 @@
 # `make install` and `make dist`. docs/install.md describes them.
 
 PREFIX ?= /usr/local
-VERSION := $(shell sed -n 's/.*EP_VERSION "\(.*\)"/\1/p' include/evenpca/version.h)
+VERSION := $(shell sed -n 's/.*EP_VERSION "\(.*\)"/\1/p' src/evenpca/version.h)
 # Installed files name the prefix, so it must hold from any folder.
 HOME_OF_INSTALL = $(shell realpath -ms -- "$(patsubst ~/%,$(HOME)/%,$(PREFIX))")
 INTO = $(DESTDIR)$(HOME_OF_INSTALL)
@@ -24,7 +24,7 @@ test: $(BUILD)/evenpca.1
 install: $(PROGRAM) $(LIBRARY) $(BUILD)/evenpca.1
 	install -D -t "$(INTO)/bin" $(PROGRAM)
 	install -D -m 644 -t "$(INTO)/lib" $(LIBRARY)
-	install -D -m 644 -t "$(INTO)/include/evenpca" include/evenpca/*.h
+	install -D -m 644 -t "$(INTO)/include/evenpca" src/evenpca/*.h
 	install -D -m 644 -t "$(INTO)/share/man/man1" $(BUILD)/evenpca.1
 	install -D -m 644 -t "$(INTO)/share/doc/evenpca" $(wildcard README.md CHANGELOG.md)
 	install -D -m 644 -t "$(INTO)/share/doc/evenpca/docs" $(wildcard docs/*.*)

@@ -79,14 +79,12 @@ static void isolate(void) {
     setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
 }
 
-ep_launch ep_launch_start_mpi(int *argc, char ***argv) {
+ep_launch ep_launch_prepare(void) {
     ep_launch launch = find_launch();
     if (!joins_a_job(&launch))
         isolate();
     /* A file size limit is then a write error like any other. */
     signal(SIGXFSZ, SIG_IGN);
-    int provided;
-    MPI_Init_thread(argc, argv, MPI_THREAD_FUNNELED, &provided);
     return launch;
 }
 

@@ -10,8 +10,8 @@ typedef struct {
     const char *variable; /* of the environment, which says so */
 } ep_launch;
 
-/* Initialises MPI, apart from any launcher's job if this process is alone. */
-ep_launch ep_launch_start_mpi(int *argc, char ***argv);
+/* Before MPI starts. Keeps it apart from any launcher's job if this process is alone. */
+ep_launch ep_launch_prepare(void);
 /* Refuses to be one of several copies that each think they are alone. */
 EP_CHECKED int ep_launch_check(const ep_launch *launch, const ep_comm *world, ep_error *err);
 /* Collective. Refuses unless every rank has rank 0's list. Each entry is a phrase that can follow

@@ -1,6 +1,8 @@
 #include "base/sizes.h"
 #include "cli/launch.h"
+#include "cli/progress.h"
 #include "cli/session.h"
+#include "cli/world.h"
 #include "evenpca/version.h"
 
 #include <fcntl.h>
@@ -92,20 +94,23 @@ static int flush_stdout(ep_error *err) {
 
 int main(int argc, char **argv) {
     occupy_standard_streams();
-    ep_launch launch = ep_launch_start_mpi(&argc, &argv);
+    ep_launch launch = ep_launch_prepare();
     allow_many_files();
     ep_log log;
-    ep_comm world = ep_comm_wrap(MPI_COMM_WORLD, &log);
-    ep_log_init(&log, world.rank == 0 ? stderr : NULL);
+    ep_comm world = ep_world_start(&log);
+    ep_progress progress = {0};
+    ep_log_init(&log, &(ep_listener){.say = ep_progress_show, .context = &progress});
+    log.silent = world.rank != 0;
+    log.whole_process = true;
 
     ep_error err = {0};
     int failed = dispatch(argc, argv, &launch, &world, &err) ||
                  ep_comm_agree(&world, flush_stdout(&err), &err);
     if (failed && world.rank == 0) {
-        ep_log_clear(&log);
+        ep_progress_clear(&progress);
         fprintf(stderr, "evenpca: error: %s\n", err.message);
     }
     ep_log_free(&log);
-    MPI_Finalize();
+    ep_world_finish();
     return (int)(failed ? err.status : EP_OK);
 }

@@ -6,6 +6,7 @@
 #include "cli/earlier.h"
 #include "cli/launch.h"
 #include "cli/parse.h"
+#include "cli/progress.h"
 #include "evenpca/version.h"
 #include "report/shell.h"
 
@@ -153,7 +154,7 @@ static int compare_options(const ep_options *options, const ep_comm *world, ep_e
 static int start(ep_session *session, ep_error *err) {
     const ep_options *options = &session->options;
     if (options->quiet)
-        session->log->stream = NULL;
+        session->log->silent = true;
     char *out = ep_format(&session->pool, "%s", options->out ? options->out : "");
     session->resources = (ep_resources){
         .threads = ep_int(options->threads),
@@ -197,7 +198,7 @@ static int commit(ep_session *session, ep_error *err) {
 static void print_summary(ep_session *session) {
     const ep_log *log = session->log;
     const ep_output *output = &session->output;
-    ep_log_clear(session->log);
+    ep_progress_clear(log->listener.context);
     if (fflush(session->summary) == 0)
         fputs(session->summary_text, stdout);
     for (int64_t i = 0; i < log->notes.count; i++)

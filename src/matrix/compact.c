@@ -79,7 +79,7 @@ static void number_kept(const ep_matrix *from, const bool *keep, ep_matrix *to) 
         if (keep[j])
             to->marker[kept++] = from->marker[j];
     to->markers = to->columns = kept;
-    ep_comm_reduce(&to->grid->row, &to->markers, 1, MPI_INT64_T, MPI_SUM);
+    ep_comm_reduce(&to->grid->row, &to->markers, 1, EP_INT64, EP_SUM);
 }
 
 int ep_matrix_compact(ep_matrix *matrix, const bool *keep, ep_error *err) {

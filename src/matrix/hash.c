@@ -55,7 +55,7 @@ int ep_view_hash(const ep_view *view, const uint64_t *row_key, const uint64_t *c
                                                                column_key + pass.first + column);
         }
     }
-    ep_comm_reduce(&view->matrix->grid->all, &sum, 1, MPI_UINT64_T, MPI_SUM);
+    ep_comm_reduce(&view->matrix->grid->all, &sum, 1, EP_UINT64, EP_SUM);
     *hash = sum;
     return ep_pass_end(&pass);
 }

@@ -12,31 +12,21 @@ typedef struct {
 
 static int64_t ask(ep_helpers *helpers, int helper, const ep_order *order, void *reply,
                    int64_t room) {
-    MPI_Comm mpi = ((ranks *)helpers)->comm->mpi;
+    const ep_comm *comm = ((ranks *)helpers)->comm;
     size_t size = offsetof(ep_order, span) + order->count * sizeof *order->span;
-    MPI_Send(order, ep_int((int64_t)size), MPI_BYTE, helper, ORDER_TAG, mpi);
-    if (order->fetch < 0)
-        return 0;
-    MPI_Status status;
-    int got;
-    MPI_Recv(reply, ep_int(ep_min(room, INT_MAX)), MPI_BYTE, helper, REPLY_TAG, mpi, &status);
-    MPI_Get_count(&status, MPI_BYTE, &got);
-    return got;
+    ep_comm_send(comm, helper, ORDER_TAG, order, (int64_t)size);
+    return order->fetch < 0 ? 0 : ep_comm_receive(comm, helper, REPLY_TAG, reply, room);
 }
 
 static void serve(ep_reader *reader, const ep_comm *comm) {
     while (true) {
         ep_order order;
-        MPI_Status status;
-        int got;
-        MPI_Recv(&order, sizeof order, MPI_BYTE, 0, ORDER_TAG, comm->mpi, &status);
-        MPI_Get_count(&status, MPI_BYTE, &got);
-        if (got == 0)
+        if (ep_comm_receive(comm, 0, ORDER_TAG, &order, sizeof order) == 0)
             return;
         const void *reply = NULL;
         int64_t size = ep_reader_serve(reader, &order, &reply);
         if (order.fetch >= 0)
-            MPI_Send(reply, size > INT_MAX ? 0 : ep_int(size), MPI_BYTE, 0, REPLY_TAG, comm->mpi);
+            ep_comm_send(comm, 0, REPLY_TAG, reply, size > INT_MAX ? 0 : size);
     }
 }
 
@@ -51,6 +41,6 @@ int ep_read_with_helpers(ep_reader *reader, const ep_comm *comm, int64_t first, 
     int failed = ep_reader_read(reader, first, count, records, got, err);
     ep_reader_set_helpers(reader, NULL);
     for (int rank = 1; rank < comm->size; rank++)
-        MPI_Send(NULL, 0, MPI_BYTE, rank, ORDER_TAG, comm->mpi);
+        ep_comm_send(comm, rank, ORDER_TAG, NULL, 0);
     return failed;
 }

@@ -17,9 +17,9 @@ static void pass_on(const ep_comm *comm, int from, int to, const uint8_t *source
     if (comm->rank == from && from == to)
         memcpy(target, source, size);
     else if (comm->rank == from)
-        MPI_Send(source, ep_int(size), MPI_BYTE, to, CHUNK_TAG, comm->mpi);
+        ep_comm_send(comm, to, CHUNK_TAG, source, size);
     else if (comm->rank == to)
-        MPI_Recv(target, ep_int(size), MPI_BYTE, from, CHUNK_TAG, comm->mpi, MPI_STATUS_IGNORE);
+        ep_comm_receive(comm, from, CHUNK_TAG, target, size);
 }
 
 static void keep_chosen_samples(const ep_source *source, uint8_t *records, int64_t count) {

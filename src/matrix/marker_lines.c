@@ -24,7 +24,7 @@ static void find_owners(ep_marker_lines *self, const int64_t *marker, int64_t co
         self->owner[k] = mine ? matrix->grid->my_column : 0;
         next = mine ? self->column[k] + 1 : next;
     }
-    ep_comm_reduce(&matrix->grid->row, self->owner, count, MPI_INT32_T, MPI_MAX);
+    ep_comm_reduce(&matrix->grid->row, self->owner, count, EP_INT32, EP_MAX);
 }
 
 int ep_marker_lines_init(ep_marker_lines *self, const ep_view *view, const int64_t *marker,
@@ -43,8 +43,8 @@ int ep_marker_lines_init(ep_marker_lines *self, const ep_view *view, const int64
     find_owners(self, marker, count);
     for (int p = grid->my_row + 1; p <= grid->rows; p++)
         self->first_block[p] = ep_ceil_div(view->row_count, EP_BLOCK_BITS);
-    ep_comm_reduce(&grid->column, self->first_block, grid->rows + 1, MPI_INT64_T, MPI_SUM);
-    ep_comm_reduce(&grid->column, &self->padding, 1, MPI_INT64_T, MPI_SUM);
+    ep_comm_reduce(&grid->column, self->first_block, grid->rows + 1, EP_INT64, EP_SUM);
+    ep_comm_reduce(&grid->column, &self->padding, 1, EP_INT64, EP_SUM);
     self->blocks = self->first_block[grid->rows];
     self->padding += self->blocks * EP_BLOCK_BITS;
     int64_t words = 2 * self->blocks * EP_BLOCK_WORDS;

@@ -93,7 +93,7 @@ int ep_pieces_next(ep_pieces *pieces, ep_error *err) {
     ep_tiles tiles = tiles_of(pieces, 0, pieces->columns);
     ep_kernel_count_columns(&pieces->kernel, &tiles, (int64_t *)pieces->counts);
     ep_comm_reduce(&pieces->distributor.grid->column, pieces->counts, pieces->columns * EP_CODES,
-                   MPI_INT64_T, MPI_SUM);
+                   EP_INT64, EP_SUM);
     return 0;
 }
 

@@ -19,7 +19,7 @@ int ep_plane_fetch_init(ep_plane_fetch *fetch, const ep_view *view, int64_t byte
     const ep_grid *grid = view->matrix->grid;
     int ranks = grid->columns;
     int64_t blocks = ep_ceil_div(view->row_count, EP_BLOCK_BITS), tallest = blocks;
-    ep_comm_reduce(&grid->column, &tallest, 1, MPI_INT64_T, MPI_MAX);
+    ep_comm_reduce(&grid->column, &tallest, 1, EP_INT64, EP_MAX);
     int64_t fit = bytes / (2 * ep_max(1, tallest) * EP_BLOCK_BITS / 4);
     *fetch = (ep_plane_fetch){
         .most = ep_max(1, ep_min(fit, (int64_t)MOST_PER_COLUMN * ranks) / EP_LINE_BATCH) *
@@ -27,7 +27,7 @@ int ep_plane_fetch_init(ep_plane_fetch *fetch, const ep_view *view, int64_t byte
         .widest = ep_ceil_div(tallest, ranks),
         .padding = blocks * EP_BLOCK_BITS - view->row_count,
         .view = view};
-    ep_comm_reduce(&grid->column, &fetch->padding, 1, MPI_INT64_T, MPI_SUM);
+    ep_comm_reduce(&grid->column, &fetch->padding, 1, EP_INT64, EP_SUM);
 
     ep_pool *pool = &fetch->pool;
     int64_t block_words = fetch->most * 2 * EP_BLOCK_WORDS;
@@ -108,7 +108,7 @@ int ep_plane_fetch_markers(ep_plane_fetch *fetch, const int64_t *column, int64_t
             fetch->tasks[mine] = (task){column[k], mine};
         mine += column[k] >= 0;
     }
-    ep_comm_reduce(&grid->row, fetch->owner, count, MPI_INT32_T, MPI_MAX);
+    ep_comm_reduce(&grid->row, fetch->owner, count, EP_INT32, EP_MAX);
     memset(fetch->taken, 0, grid->columns * sizeof *fetch->taken);
     for (int64_t k = 0; k < count; k++)
         fetch->taken[fetch->owner[k]]++;

@@ -101,7 +101,7 @@ int ep_row_subset_init(ep_row_subset *self, const ep_view *source, const ep_grid
     const ep_matrix *from = source->matrix;
     const ep_grid *grid = from->grid;
     *self = (ep_row_subset){.source = *source, .teams = teams, .strips = ep_strips(from->columns)};
-    ep_comm_reduce(&grid->row, &self->strips, 1, MPI_INT64_T, MPI_MAX);
+    ep_comm_reduce(&grid->row, &self->strips, 1, EP_INT64, EP_MAX);
     int64_t strip_words = size * ep_strip_depth(from->dosages);
     self->step = exchange_strips(strip_words, teams, grid->columns);
     int64_t total = self->strips * grid->columns;

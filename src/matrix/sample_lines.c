@@ -82,7 +82,7 @@ static int fill(ep_sample_lines *lines, const ep_view *view, const ep_line_marke
                                   lines->blocks, planes, err);
         if (ep_comm_agree(lines->comm, failed, err))
             return 1;
-        ep_comm_reduce(&matrix->grid->row, planes.planes, words, MPI_UINT64_T, MPI_BOR);
+        ep_comm_reduce(&matrix->grid->row, planes.planes, words, EP_UINT64, EP_OR);
         keep_own(lines, view, s, planes);
     }
     return 0;
@@ -154,8 +154,8 @@ void ep_sample_lines_count(const ep_sample_lines *lines, int64_t *called, int64_
         called[i] = (int64_t)own.called;
         heterozygous[i] = (int64_t)own.both_heterozygous;
     }
-    ep_comm_reduce(lines->comm, called, lines->samples, MPI_INT64_T, MPI_SUM);
-    ep_comm_reduce(lines->comm, heterozygous, lines->samples, MPI_INT64_T, MPI_SUM);
+    ep_comm_reduce(lines->comm, called, lines->samples, EP_INT64, EP_SUM);
+    ep_comm_reduce(lines->comm, heterozygous, lines->samples, EP_INT64, EP_SUM);
 }
 
 int64_t ep_sample_lines_held(const ep_sample_lines *lines, ep_sample_list list) {
@@ -197,7 +197,7 @@ static void invite(ep_sample_lines *lines, ep_sample_list list, const ep_guests 
         else
             memset(to, 0, words * sizeof *to);
     }
-    ep_comm_reduce(lines->comm, lines->guest_lines, list.count * words, MPI_UINT64_T, MPI_BOR);
+    ep_comm_reduce(lines->comm, lines->guest_lines, list.count * words, EP_UINT64, EP_OR);
 #pragma omp parallel for schedule(static, EP_GUEST_GROUP)
     for (int64_t k = 0; k < list.count; k++)
         ep_pairs_set_guest(guests, k, lines->guest_lines + k * words);
@@ -246,7 +246,7 @@ void ep_sample_lines_sweep(ep_sample_lines *lines, const ep_sweep *sweep) {
         }
     for (int64_t first = 0; first < sweep->guests.count; first += EP_TILE_GUESTS) {
         int64_t anywhere = count = still_waiting(lines->hosts, count, sweep->triangle, first);
-        ep_comm_reduce(lines->comm, &anywhere, 1, MPI_INT64_T, MPI_MAX);
+        ep_comm_reduce(lines->comm, &anywhere, 1, EP_INT64, EP_MAX);
         if (anywhere == 0)
             return;
         int64_t invited = ep_min(EP_TILE_GUESTS, sweep->guests.count - first);

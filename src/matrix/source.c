@@ -119,7 +119,7 @@ void ep_source_agree_kind(ep_source *source, const ep_comm *comm, uint8_t *recor
     if (!source->shape.may_widen)
         return;
     int64_t widened = source->shape.kind == EP_DOSAGES;
-    ep_comm_reduce(comm, &widened, 1, MPI_INT64_T, MPI_MAX);
+    ep_comm_reduce(comm, &widened, 1, EP_INT64, EP_MAX);
     if (!widened)
         return;
     if (source->shape.kind == EP_CALLS && source->reader) {
@@ -139,8 +139,8 @@ void ep_source_grid(const ep_source *source, const ep_comm *comm, int rows, ep_g
 
 void ep_source_note(ep_source *source, const ep_comm *comm) {
     if (source->shape.seekable)
-        ep_comm_reduce(comm, ep_reader_tallies(source->reader), EP_READER_TALLIES, MPI_INT64_T,
-                       MPI_SUM);
+        ep_comm_reduce(comm, ep_reader_tallies(source->reader), EP_READER_TALLIES, EP_INT64,
+                       EP_SUM);
     if (comm->rank == 0)
         ep_reader_note(source->reader, comm->log);
 }

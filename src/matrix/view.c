@@ -186,8 +186,7 @@ int ep_view_count_genotypes(const ep_view *view, ep_pool *pool, ep_genotype_coun
     ep_pass pass = {.view = view, .err = err};
     while (ep_pass_next(&pass))
         ep_kernel_count_columns(&matrix->kernel, &pass.tiles, (int64_t *)(*counts + pass.first));
-    ep_comm_reduce(&matrix->grid->column, *counts, matrix->columns * EP_CODES, MPI_INT64_T,
-                   MPI_SUM);
+    ep_comm_reduce(&matrix->grid->column, *counts, matrix->columns * EP_CODES, EP_INT64, EP_SUM);
     return ep_pass_end(&pass);
 }
 
@@ -201,7 +200,7 @@ static int sum_dosages(const ep_view *view, ep_moments *moments, ep_error *err) 
     ep_pass pass = {.view = view, .err = err};
     while (ep_pass_next(&pass))
         ep_kernel_sum_bytes(&matrix->kernel, &pass.tiles, sums + 2 * pass.first);
-    ep_comm_reduce(&matrix->grid->column, sums, 2 * matrix->columns, MPI_INT64_T, MPI_SUM);
+    ep_comm_reduce(&matrix->grid->column, sums, 2 * matrix->columns, EP_INT64, EP_SUM);
     for (int64_t j = 0; j < matrix->columns; j++) {
         moments[j].sum = (double)sums[2 * j] / EP_BYTE_ONE;
         moments[j].squares = (double)sums[2 * j + 1] / (EP_BYTE_ONE * EP_BYTE_ONE);
@@ -233,7 +232,7 @@ int ep_view_count_calls(const ep_view *view, ep_call_counts *counts, ep_error *e
     ep_pass pass = {.view = view, .err = err};
     while (ep_pass_next(&pass))
         ep_kernel_count_rows(&view->matrix->kernel, &pass.tiles, (int64_t *)counts);
-    ep_comm_reduce(&view->matrix->grid->row, counts, 2 * view->row_count, MPI_INT64_T, MPI_SUM);
+    ep_comm_reduce(&view->matrix->grid->row, counts, 2 * view->row_count, EP_INT64, EP_SUM);
     ep_information_counts(view, counts);
     return ep_pass_end(&pass);
 }

@@ -22,6 +22,6 @@ $(WEB_BUILD)/assets.o: $(PAGE_SCRIPT) $(WEB)/page.css | $(filter deps,$(MAKECMDG
 	@echo "embed $(WEB)"
 	@{ $(call c_array,ep_page_script,$<); $(call c_array,ep_page_style,$(WEB)/page.css); } \
 		> $(@:.o=.c)
-	@$(CC) $(CFLAGS) -c $(@:.o=.c) -o $@
+	@$(CC) $(CFLAGS) -fPIC -c $(@:.o=.c) -o $@
 
 LIB_OBJECTS += $(WEB_BUILD)/assets.o

@@ -41,9 +41,11 @@ static json_t *spread(const ep_cost *cost, const ep_comm *comm) {
         cost->comm_bytes,   cost->peak_bytes,
         cost->pool_bytes,   cost->planned_bytes};
     double least[MEASURE_COUNT], sum[MEASURE_COUNT], most[MEASURE_COUNT];
-    MPI_Allreduce(mine, least, MEASURE_COUNT, MPI_DOUBLE, MPI_MIN, comm->mpi);
-    MPI_Allreduce(mine, sum, MEASURE_COUNT, MPI_DOUBLE, MPI_SUM, comm->mpi);
-    MPI_Allreduce(mine, most, MEASURE_COUNT, MPI_DOUBLE, MPI_MAX, comm->mpi);
+    for (int i = 0; i < MEASURE_COUNT; i++)
+        least[i] = sum[i] = most[i] = mine[i];
+    ep_comm_reduce(comm, least, MEASURE_COUNT, EP_FLOAT64, EP_MIN);
+    ep_comm_reduce(comm, sum, MEASURE_COUNT, EP_FLOAT64, EP_SUM);
+    ep_comm_reduce(comm, most, MEASURE_COUNT, EP_FLOAT64, EP_MAX);
     if (most[0] == 0)
         return NULL;
     json_t *object = json_object();
@@ -55,8 +57,8 @@ static json_t *spread(const ep_cost *cost, const ep_comm *comm) {
 }
 
 void ep_record_costs(json_t *record, const ep_comm *comm) {
-    ep_log *log = comm->log;
-    ep_log_stage(log, log->stage);
+    ep_log_stage(comm->log, comm->log->stage);
+    ep_log before = *comm->log, *log = &before; /* the reductions below are metered too */
     json_t *stages = json_object();
     ep_cost total = {0};
     for (ep_stage stage = 0; stage < EP_STAGES; stage++) {

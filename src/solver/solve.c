@@ -100,7 +100,7 @@ int ep_solve(ep_eigen *eigen, const ep_operator *op, int64_t axes, ep_dense star
     if (problem.markers > 0)
         problem.axes = ep_min(problem.axes, problem.markers);
     int64_t fullest[] = {op->rows, op->columns};
-    ep_comm_reduce(&op->grid->all, fullest, EP_COUNT(fullest), MPI_INT64_T, MPI_MAX);
+    ep_comm_reduce(&op->grid->all, fullest, EP_COUNT(fullest), EP_INT64, EP_MAX);
     problem.rows = fullest[0];
     problem.columns = fullest[1];
     ep_solver_settings within = *settings;

@@ -1,30 +1,24 @@
 #include "solver/symmetric.h"
 
 #include "base/sizes.h"
+#include "solver/symmetric_routines.h"
 
 #include <math.h>
 
-enum { LARGEST_BLOCK = 64, PBLAS_BLOCK = 256, LEAST_PANEL = 512, DEEPEST_PANEL = 2048 };
-
-/* PBLAS asks this routine for the width of its inner panels. Its own answer, 32, halves the speed
- * of pdsyrk; defining it here is how ScaLAPACK is meant to be tuned. */
-int pilaenv_(const int *context, const char *precision) {
-    (void)context, (void)precision;
-    return PBLAS_BLOCK;
-}
+enum { LARGEST_BLOCK = 64, LEAST_PANEL = 512, DEEPEST_PANEL = 2048 };
 
 static double local_size(double order, int parts) {
     return fmin(order, ceil(order / parts / LARGEST_BLOCK) * LARGEST_BLOCK);
 }
 
 /* pdsyevd's own query forgets what pdormtr and pdlasrt need, and then info stays 0. */
-static double work_for(double order, double rows, double columns, double block) {
+double ep_symmetric_work_for(double order, double rows, double columns, double block) {
     return 8 * order + 1 + 2 * rows * columns + (rows + columns + 3) * block + 2 * block * block;
 }
 
 double ep_symmetric_work(double order, int grid_rows, int grid_columns) {
-    return work_for(order, local_size(order, grid_rows), local_size(order, grid_columns),
-                    LARGEST_BLOCK);
+    return ep_symmetric_work_for(order, local_size(order, grid_rows),
+                                 local_size(order, grid_columns), LARGEST_BLOCK);
 }
 
 double ep_symmetric_bytes(double order, int grid_rows, int grid_columns) {
@@ -38,17 +32,8 @@ int64_t ep_symmetric_panel(int64_t order) {
     return ep_max(LEAST_PANEL, ep_min(order, DEEPEST_PANEL));
 }
 
-static void describe(const ep_symmetric *symmetric, int *descriptor, int64_t rows, int64_t columns,
-                     int64_t row_block, int64_t column_block, int64_t stride) {
-    int info, zero = 0;
-    descinit_(descriptor, &(int){ep_int(rows)}, &(int){ep_int(columns)}, &(int){ep_int(row_block)},
-              &(int){ep_int(column_block)}, &zero, &zero, &symmetric->grid->blacs,
-              &(int){ep_int(stride)}, &info);
-    assert(info == 0);
-}
-
 /* Zeroed, and never without a row, since a rank that owns nothing needs a leading dimension. */
-static ep_dense new_local(const ep_symmetric *symmetric, ep_pool *pool) {
+ep_dense ep_symmetric_new_local(const ep_symmetric *symmetric, ep_pool *pool) {
     const ep_grid *grid = symmetric->grid;
     int64_t rows = ep_cycle_count(symmetric->down, grid->my_row, symmetric->order);
     int64_t columns = ep_cycle_count(symmetric->across, grid->my_column, symmetric->order);
@@ -68,19 +53,24 @@ int ep_symmetric_init(ep_symmetric *symmetric, const ep_operator *op, bool marke
                                 .down = {block, grid->rows},
                                 .across = {block, grid->columns}};
     int64_t order = mine > 0 ? op->table->place(op, symmetric, mine - 1) + 1 : 0;
-    ep_comm_reduce(&grid->all, &order, 1, MPI_INT64_T, MPI_MAX);
+    ep_comm_reduce(&grid->all, &order, 1, EP_INT64, EP_MAX);
     if (ep_symmetric_work((double)order, grid->rows, grid->columns) > INT_MAX)
         return ep_fail(err,
                        "a matrix of order %s is past ScaLAPACK's 32-bit sizes on this grid. Use "
                        "more ranks, or --solver iterative",
                        ep_count_text(order).text);
     symmetric->order = ep_int(order);
-    symmetric->local = new_local(symmetric, &symmetric->pool);
-    describe(symmetric, symmetric->descriptor, order, order, block, block, symmetric->local.stride);
+    symmetric->local = ep_symmetric_new_local(symmetric, &symmetric->pool);
+    symmetric->routines = grid->all.size == 1 ? &ep_lapack_routines : ep_distributed_routines;
+    if (symmetric->routines->start)
+        symmetric->routines->start(symmetric);
     return ep_comm_check(&grid->all, &symmetric->pool, err);
 }
 
 void ep_symmetric_free(ep_symmetric *symmetric) {
+    if (symmetric->routines && symmetric->routines->finish)
+        symmetric->routines->finish(symmetric);
+    symmetric->routines = NULL;
     ep_pool_free(&symmetric->pool);
 }
 
@@ -91,28 +81,21 @@ int ep_symmetric_add_products(ep_symmetric *symmetric, const ep_view *view, cons
     EP_SCOPED ep_pool scratch = {0};
     const ep_grid *grid = symmetric->grid;
     bool turned = symmetric->marker_side;
-    int64_t parts = turned ? grid->rows : grid->columns, block = symmetric->down.block;
+    int64_t parts = turned ? grid->rows : grid->columns;
     int64_t width = ep_ceil_div(ep_symmetric_panel(symmetric->order), parts * EP_STRIP) * EP_STRIP;
     int64_t longest = turned ? view->row_count : view->matrix->columns;
-    ep_comm_reduce(&grid->all, &longest, 1, MPI_INT64_T, MPI_MAX);
+    ep_comm_reduce(&grid->all, &longest, 1, EP_INT64, EP_MAX);
     ep_dense panel = turned ? ep_dense_new(&scratch, symmetric->local.rows, width)
                             : ep_dense_new(&scratch, width, symmetric->local.stride);
     if (ep_comm_check(&grid->all, &scratch, err))
         return 1;
 
-    int descriptor[EP_DESCRIPTOR_SIZE], depth = ep_int(width * parts), one = 1;
-    if (turned)
-        describe(symmetric, descriptor, depth, symmetric->order, width, block, panel.stride);
-    else
-        describe(symmetric, descriptor, symmetric->order, depth, block, width, panel.stride);
     for (int64_t first = 0; first < longest; first += width) {
         int failed =
             ep_view_expand(view, turned ? 0 : first, turned ? first : 0, factor, panel, err);
         if (ep_comm_agree(&grid->all, failed, err))
             return 1;
-        pdsyrk_("L", turned ? "T" : "N", &symmetric->order, &depth, &(double){1}, panel.at, &one,
-                &one, descriptor, &(double){1}, symmetric->local.at, &one, &one,
-                symmetric->descriptor);
+        symmetric->routines->add_panel(symmetric, panel, width);
         ep_log_progress(grid->log, "covariance, %d%%", (int)(100 * first / longest));
     }
     return 0;
@@ -127,56 +110,9 @@ static int check_finite(const ep_symmetric *symmetric, ep_error *err) {
     return ep_comm_agree(&symmetric->grid->all, failed, err);
 }
 
-static int diagonalise(ep_symmetric *symmetric, double *values, ep_dense vectors, ep_error *err) {
-    EP_SCOPED ep_pool scratch = {0};
-    const ep_grid *grid = symmetric->grid;
-    int one = 1, info, query = -1, integers = 7 * symmetric->order + 8 * grid->columns + 2;
-    int *integer_work = ep_alloc(&scratch, integers, sizeof *integer_work);
-    if (ep_comm_check(&grid->all, &scratch, err))
-        return 1;
-    double asked = 0;
-    pdsyevd_("V", "L", &symmetric->order, symmetric->local.at, &one, &one, symmetric->descriptor,
-             values, vectors.at, &one, &one, symmetric->descriptor, &asked, &query, integer_work,
-             &integers, &info, 1, 1);
-    double needed =
-        work_for(symmetric->order, (double)ep_cycle_count(symmetric->down, 0, symmetric->order),
-                 (double)ep_cycle_count(symmetric->across, 0, symmetric->order),
-                 (double)symmetric->down.block);
-    int doubles = ep_int((int64_t)fmax(asked, needed));
-    double *work = ep_alloc(&scratch, doubles, sizeof *work);
-    if (ep_comm_check(&grid->all, &scratch, err))
-        return 1;
-    ep_log_progress(grid->log, "diagonalising a matrix of order %d", symmetric->order);
-    pdsyevd_("V", "L", &symmetric->order, symmetric->local.at, &one, &one, symmetric->descriptor,
-             values, vectors.at, &one, &one, symmetric->descriptor, work, &doubles, integer_work,
-             &integers, &info, 1, 1);
-    int failed = info != 0 && ep_fail(err,
-                                      "ScaLAPACK's pdsyevd failed (info %d). Try --solver "
-                                      "iterative",
-                                      info);
-    return ep_comm_agree(&grid->all, failed, err);
-}
-
 int ep_symmetric_eigen(ep_symmetric *symmetric, double *values, ep_dense top, ep_error *err) {
-    EP_SCOPED ep_pool scratch = {0};
-    const ep_grid *grid = symmetric->grid;
-    ep_dense vectors = new_local(symmetric, &scratch);
-    double *ascending = ep_alloc(&scratch, symmetric->order, sizeof *ascending);
-    if (ep_comm_check(&grid->all, &scratch, err) || check_finite(symmetric, err) ||
-        diagonalise(symmetric, ascending, vectors, err))
+    if (check_finite(symmetric, err))
         return 1;
-    /* Only the wanted columns move: pdgemr2d fails on pieces of 2 GiB. */
-    for (int64_t axis = 0; axis < top.columns; axis++) {
-        int64_t column = symmetric->order - 1 - axis;
-        values[axis] = ascending[column];
-        if (ep_cycle_owner(symmetric->across, column) != grid->my_column)
-            continue;
-        const double *vector = ep_dense_row(vectors, ep_cycle_local(symmetric->across, column));
-        for (int64_t i = 0; i < vectors.columns; i++)
-            ep_dense_row(top, ep_cycle_global(symmetric->down, grid->my_row, i))[axis] = vector[i];
-    }
-    ep_comm_sum(&grid->all, top.at, top.rows * top.columns);
-    /* When the matrix fits one block, only its owner has the eigenvalues. */
-    ep_comm_bcast(&grid->all, values, top.columns * (int64_t)sizeof *values);
-    return 0;
+    ep_log_progress(symmetric->grid->log, "diagonalising a matrix of order %d", symmetric->order);
+    return symmetric->routines->eigen(symmetric, values, top, err);
 }

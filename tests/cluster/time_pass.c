@@ -55,10 +55,9 @@ static int take_turn(trial *self, ep_error *err) {
 }
 
 int main(int argc, char **argv) {
-    MPI_Init(NULL, NULL);
     ep_log log;
     ep_log_init(&log, NULL);
-    ep_comm world = ep_comm_wrap(MPI_COMM_WORLD, &log);
+    ep_comm world = ep_comm_alone(&log);
     ep_pool pool = {0};
     ep_error err;
     int count = argc - 1;
@@ -72,6 +71,5 @@ int main(int argc, char **argv) {
         printf("%g\n", trials[i].seconds / trials[i].steps);
     if (failed)
         fprintf(stderr, "%s\n", err.message);
-    MPI_Finalize();
     return failed;
 }

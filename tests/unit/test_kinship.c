@@ -64,7 +64,7 @@ static void load(cohort *c, settings how, const ep_comm *comm, ep_dataset *datas
 static outcome search_with(cohort *c, settings how) {
     ep_log log;
     ep_log_init(&log, NULL);
-    ep_comm comm = ep_comm_wrap(MPI_COMM_SELF, &log);
+    ep_comm comm = ep_comm_alone(&log);
     ep_dataset dataset = {0};
     ep_selection selection = {0};
     ep_panel panel = {0};
@@ -435,11 +435,5 @@ int main(void) {
         cmocka_unit_test(replicates_of_everyone_are_not_families),
         cmocka_unit_test(too_little_to_tell_gives_no_pair),
     };
-    /* A lone process needs no daemon. */
-    setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
-    int provided;
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
-    int failed = cmocka_run_group_tests(tests, NULL, NULL);
-    MPI_Finalize();
-    return failed;
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -47,7 +47,7 @@ static void choose_steps(ep_cleaning *self) {
     int64_t varying = 0;
     for (int64_t j = 0; j < self->scaling.columns; j++)
         varying += ep_marker_varies(self->scaling.moments[j]);
-    ep_comm_reduce(&self->panel.grid->row, &varying, 1, MPI_INT64_T, MPI_SUM);
+    ep_comm_reduce(&self->panel.grid->row, &varying, 1, EP_INT64, EP_SUM);
     bool few = asked->automatic && (double)varying < ep_threshold.least_markers_to_clean;
     bool defaults = asked->automatic && !few, likelihoods = self->dataset->information;
     /* A handful of members have no marker with many copies. */

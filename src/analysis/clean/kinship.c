@@ -61,7 +61,7 @@ static int copy_lines(const ep_panel *panel, ep_kinship_search *search, ep_error
         uint64_t merit = merit_of(calls[j], panel->member_count, panel->used[j]);
         *window = merit > *window ? merit : *window;
     }
-    ep_comm_reduce(&panel->grid->row, best, count, MPI_UINT64_T, MPI_MAX);
+    ep_comm_reduce(&panel->grid->row, best, count, EP_UINT64, EP_MAX);
     memset(column, -1, count * sizeof *column);
     for (int64_t j = 0; j < panel->columns; j++) {
         int64_t window = panel->used[j] * count / panel->marker_count;

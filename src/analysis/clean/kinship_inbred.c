@@ -156,10 +156,10 @@ static int measure_reach(inbred *self, ep_sample_list list, uint8_t *suspect, ep
         suspect[found->host] = found->least * found->shared < SAME_PERSON * found->opposite;
         paired += found->nearest[0] < FIRST_DEGREE * self->reach[found->host];
     }
-    ep_comm_reduce(lines->comm, &paired, 1, MPI_INT64_T, MPI_SUM);
+    ep_comm_reduce(lines->comm, &paired, 1, EP_INT64, EP_SUM);
     self->small_groups = 2 * paired > list.count;
     ep_comm_sum(lines->comm, self->reach, lines->samples);
-    ep_comm_reduce(lines->comm, suspect, lines->samples, MPI_UINT8_T, MPI_MAX);
+    ep_comm_reduce(lines->comm, suspect, lines->samples, EP_UINT8, EP_MAX);
     return 0;
 }
 
@@ -178,7 +178,7 @@ static int measure_backgrounds(inbred *self, ep_sample_list suspects, ep_sample_
             found->peers < EP_LEAST_PEERS ? ALONE * self->reach[found->host]
                                           : ep_sorted_quantile(found->peer, found->peers, 0.5),
             fmax(1, found->dispersion / fmax(1, found->peers))};
-    ep_comm_reduce(lines->comm, self->background, 2 * lines->samples, MPI_DOUBLE, MPI_SUM);
+    ep_comm_reduce(lines->comm, self->background, 2 * lines->samples, EP_FLOAT64, EP_SUM);
     return 0;
 }
 

@@ -268,8 +268,8 @@ static int measure_backgrounds(king *self, ep_sample_list suspects, ep_error *er
     for (int64_t slot = 0; slot < held; slot++)
         self->background[self->of_slot[slot].host] = background_of(self->of_slot + slot);
     ep_comm_reduce(lines->comm, self->background,
-                   lines->samples * (int64_t)(sizeof(background) / sizeof(double)), MPI_DOUBLE,
-                   MPI_SUM);
+                   lines->samples * (int64_t)(sizeof(background) / sizeof(double)), EP_FLOAT64,
+                   EP_SUM);
     return 0;
 }
 
@@ -293,7 +293,7 @@ int ep_kinship_king(const ep_kinship_search *search, ep_pair_list *found, ep_err
                                              .triangle = true,
                                              .visit = find_suspects,
                                              .context = &self});
-    ep_comm_reduce(lines->comm, self.suspect, lines->samples, MPI_UINT8_T, MPI_MAX);
+    ep_comm_reduce(lines->comm, self.suspect, lines->samples, EP_UINT8, EP_MAX);
     ep_sample_list suspects = ep_marked_samples(search->everyone, self.suspect, room);
     return measure_backgrounds(&self, suspects, err) ||
            ep_pair_list_add(found, search, suspects, (ep_pair_judge){kinship_of, &self, false},

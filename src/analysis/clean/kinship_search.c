@@ -107,7 +107,7 @@ static int share_pairs(ep_pair_list *found, const ep_sample_lines *lines, ep_sam
         mine += of_slot[slot].count;
     for (int rank = comm->rank; rank < comm->size; rank++)
         end[rank] = mine;
-    ep_comm_reduce(comm, end, comm->size, MPI_INT64_T, MPI_SUM);
+    ep_comm_reduce(comm, end, comm->size, EP_INT64, EP_SUM);
     int64_t added = end[comm->size - 1];
     found->pairs = ep_grow(found->pool, found->pairs, found->count + added, sizeof *found->pairs);
     if (ep_comm_check(comm, found->pool, err))
@@ -123,7 +123,7 @@ static int share_pairs(ep_pair_list *found, const ep_sample_lines *lines, ep_sam
                                         r->kinship, r->degree};
         of_slot++;
     }
-    ep_comm_reduce(comm, new, added * (int64_t)sizeof *new, MPI_BYTE, MPI_BOR);
+    ep_comm_reduce(comm, new, added * (int64_t)sizeof *new, EP_UINT8, EP_OR);
     found->count += added;
     return 0;
 }
@@ -146,6 +146,6 @@ int ep_pair_list_add(ep_pair_list *found, const ep_kinship_search *search, ep_sa
                                              .homozygous = judge.homozygous,
                                              .visit = collect,
                                              .context = &self});
-    ep_comm_reduce(lines->comm, found->unlisted, lines->samples, MPI_UINT8_T, MPI_MIN);
+    ep_comm_reduce(lines->comm, found->unlisted, lines->samples, EP_UINT8, EP_MIN);
     return share_pairs(found, lines, hosts, self.of_slot, err);
 }

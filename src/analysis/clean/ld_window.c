@@ -188,8 +188,8 @@ static void count_overlaps(const meeting *self, int64_t doubts) {
                                    window->end + pair.newcomer)
                 : (ep_hidden_calls){0};
     }
-    ep_comm_reduce(&panel->grid->all, window->overlaps, doubts * EP_HIDDEN_COUNTS, MPI_UINT32_T,
-                   MPI_SUM);
+    ep_comm_reduce(&panel->grid->all, window->overlaps, doubts * EP_HIDDEN_COUNTS, EP_UINT32,
+                   EP_SUM);
 }
 
 static bool is_linked(const meeting *self, doubt pair, const ep_hidden_calls *hidden) {
@@ -219,7 +219,7 @@ static void meet(meeting *self, int64_t first, int64_t end) {
     ep_planes_distances(&window->panel->matrix->kernel, window->lines, first, end, window->end,
                         window->distances);
     ep_comm_reduce(&window->panel->grid->all, window->distances, (end - first) * EP_LINE_BATCH,
-                   MPI_UINT32_T, MPI_SUM);
+                   EP_UINT32, EP_SUM);
     int64_t doubts = list_doubts(self);
     count_overlaps(self, doubts);
     /* In this order a marker's own fate is settled before it can drop another. */

@@ -49,7 +49,7 @@ static void announce(tour *self, const ep_genotype_counts *counts, int64_t first
             self->candidates[k].count = counts[self->column[k]];
     }
     ep_comm_reduce(&panel->grid->all, self->candidates,
-                   count * (int64_t)(sizeof(ep_candidate) / sizeof(int64_t)), MPI_INT64_T, MPI_SUM);
+                   count * (int64_t)(sizeof(ep_candidate) / sizeof(int64_t)), EP_INT64, EP_SUM);
 }
 
 static int admit_fetched(const tour *self, ep_ld_window *window, int64_t count, uint8_t *fate,

@@ -34,7 +34,7 @@ static int count_calls(const census *self, ep_error *err) {
         return 1;
     for (int64_t i = 0; i < matrix->rows; i++)
         self->counts[matrix->sample[i]] = mine[i];
-    ep_comm_reduce(&matrix->grid->column, self->counts, 2 * matrix->samples, MPI_INT64_T, MPI_SUM);
+    ep_comm_reduce(&matrix->grid->column, self->counts, 2 * matrix->samples, EP_INT64, EP_SUM);
     return 0;
 }
 
@@ -117,7 +117,7 @@ void ep_filter_outliers(ep_selection *selection, const ep_baseline *baseline, do
             if (fabs(ep_dense_row(vectors, i)[a]) * sqrt((double)panel->member_count - 1) >
                 deviations)
                 selection->standing[panel->sample[i]] = EP_OUTLIER;
-    ep_comm_reduce(&panel->grid->all, selection->standing, panel->dataset->sample_count,
-                   MPI_UINT8_T, MPI_MAX);
+    ep_comm_reduce(&panel->grid->all, selection->standing, panel->dataset->sample_count, EP_UINT8,
+                   EP_MAX);
     ep_selection_count(selection);
 }

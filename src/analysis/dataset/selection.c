@@ -50,8 +50,7 @@ void ep_selection_count(ep_selection *selection) {
 
 void ep_selection_merge(ep_selection *selection) {
     const ep_dataset *dataset = selection->dataset;
-    ep_comm_reduce(&dataset->grid.all, selection->fate, dataset->marker_count, MPI_UINT8_T,
-                   MPI_MAX);
+    ep_comm_reduce(&dataset->grid.all, selection->fate, dataset->marker_count, EP_UINT8, EP_MAX);
     ep_selection_count(selection);
 }
 

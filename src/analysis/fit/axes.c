@@ -33,7 +33,7 @@ static void set_signs(const ep_mixture *mixture, ep_dense scores, ep_dense turn,
     for (int64_t i = 0; i < scores.rows; i++)
         for (int64_t a = 0; mixture->weight[i] > 0 && a < scores.columns; a++)
             largest[a] = fmax(largest[a], fabs(ep_dense_row(scores, i)[a]));
-    ep_comm_reduce(&panel->grid->all, largest, scores.columns, MPI_DOUBLE, MPI_MAX);
+    ep_comm_reduce(&panel->grid->all, largest, scores.columns, EP_FLOAT64, EP_MAX);
     /* The member's number, with the sign in its lowest bit. */
     for (int64_t a = 0; a < scores.columns; a++)
         first[a] = INT64_MAX;
@@ -41,7 +41,7 @@ static void set_signs(const ep_mixture *mixture, ep_dense scores, ep_dense turn,
         for (int64_t a = 0; mixture->weight[i] > 0 && a < scores.columns; a++)
             if (fabs(ep_dense_row(scores, i)[a]) >= NEARLY_LARGEST * largest[a])
                 first[a] = 2 * panel->member[i] + (ep_dense_row(scores, i)[a] < 0);
-    ep_comm_reduce(&panel->grid->all, first, scores.columns, MPI_INT64_T, MPI_MIN);
+    ep_comm_reduce(&panel->grid->all, first, scores.columns, EP_INT64, EP_MIN);
     for (int side = 0; side < 2; side++) {
         ep_dense flipped = side ? turn : scores;
         for (int64_t i = 0; i < flipped.rows; i++)

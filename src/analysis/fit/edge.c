@@ -47,7 +47,7 @@ static double solve_for_x(const noise *self, double a, moments *at) {
     for (int64_t i = 0; i < self->covariance->op.rows; i++)
         if (self->variance[i] > 0)
             x = fmax(x, pole(self, i, a) + self->variance[i] / (self->markers * wanted));
-    ep_comm_reduce(&self->covariance->op.grid->column, &x, 1, MPI_DOUBLE, MPI_MAX);
+    ep_comm_reduce(&self->covariance->op.grid->column, &x, 1, EP_FLOAT64, EP_MAX);
     for (int step = 0; step < MOST_NEWTON_STEPS; step++) {
         *at = moments_at(self, a, x);
         if (!(at->first > wanted * (1 + 1e-7)))

@@ -72,7 +72,7 @@ static int start_fit(ep_fit *fit, const ep_baseline *baseline, const ep_mixture 
         if (mixture->weight[i] > 0)
             fit->radius = fmax(fit->radius, sqrt(mixture->squared[i] / fit->stretch[i] / rate));
     }
-    ep_comm_reduce(&panel->grid->column, &fit->radius, 1, MPI_DOUBLE, MPI_MAX);
+    ep_comm_reduce(&panel->grid->column, &fit->radius, 1, EP_FLOAT64, EP_MAX);
     return 0;
 }
 
@@ -110,7 +110,7 @@ static const double *choose_diagonal(const ep_fit *fit, const ep_baseline *basel
     int matters = fit->noise != EP_NOISE_KEEP;
     for (int64_t i = 0; i < panel->rows && !ep_mixture_has_few_markers(mixture); i++)
         matters |= fabs(fit->diagonal[i]) > LEAST_EVENING * fit->weight[i] * fit->own_noise[i];
-    ep_comm_reduce(&panel->grid->all, &matters, 1, MPI_INT, MPI_MAX);
+    ep_comm_reduce(&panel->grid->all, &matters, 1, EP_INT32, EP_MAX);
     if (!matters)
         memset(fit->diagonal, 0, panel->rows * sizeof *fit->diagonal);
     return matters ? fit->diagonal : NULL;

@@ -205,7 +205,7 @@ static void count_people(const tester *self, ep_axis_test *test) {
     for (int64_t i = 0; i < self->vectors.rows; i++)
         for (int64_t a = 0; a < axes; a++)
             largest[a] = fmax(largest[a], fabs(ep_dense_row(self->vectors, i)[a]));
-    ep_comm_reduce(&op->grid->column, largest, axes, MPI_DOUBLE, MPI_MAX);
+    ep_comm_reduce(&op->grid->column, largest, axes, EP_FLOAT64, EP_MAX);
     for (int64_t i = 0; i < self->vectors.rows; i++)
         for (int64_t a = 0; a < axes; a++) {
             double score = ep_dense_row(self->vectors, i)[a];

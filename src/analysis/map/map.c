@@ -159,7 +159,7 @@ static void place_member(const mapper *self, int64_t member, double *sums, doubl
 /* Collective. */
 static int place_party(mapper *self, party all, ep_error *err) {
     int64_t batches = ep_ceil_div(all.count, self->sums.rows);
-    ep_comm_reduce(&self->panel->grid->all, &batches, 1, MPI_INT64_T, MPI_MAX);
+    ep_comm_reduce(&self->panel->grid->all, &batches, 1, EP_INT64, EP_MAX);
     for (int64_t b = 0; b < batches; b++) {
         int64_t first = ep_min(all.count, b * self->sums.rows);
         party batch = {all.members, all.row + first, ep_min(self->sums.rows, all.count - first)};

@@ -36,7 +36,7 @@ ep_job ep_job_of(const ep_request *request) {
 
 /* Collective. */
 static int64_t most_of(const ep_dataset *dataset, int64_t mine) {
-    ep_comm_reduce(&dataset->grid.all, &mine, 1, MPI_INT64_T, MPI_MAX);
+    ep_comm_reduce(&dataset->grid.all, &mine, 1, EP_INT64, EP_MAX);
     return mine;
 }
 

@@ -54,7 +54,7 @@ static int make_plan(batch *self, ep_error *err) {
     if (ep_comm_check(self->all, &self->pool, err))
         return 1;
     int64_t fullest[] = {panel->matrix->rows, panel->columns};
-    ep_comm_reduce(self->all, fullest, EP_COUNT(fullest), MPI_INT64_T, MPI_MAX);
+    ep_comm_reduce(self->all, fullest, EP_COUNT(fullest), EP_INT64, EP_MAX);
     ep_job job = {
         .samples = panel->dataset->sample_count,
         .members = panel->member_count,
@@ -127,10 +127,10 @@ static int resume(batch *self, ep_error *err) {
 /* The solver's own progress would hide the count of replicates. */
 static int solve_quietly(batch *self, int active, ep_error *err) {
     ep_log *log = self->all->log;
-    FILE *stream = log->stream;
-    log->stream = NULL;
+    bool silent = log->silent;
+    log->silent = true;
     int failed = ep_teams_solve(&self->teams, self->samples, active, err);
-    log->stream = stream;
+    log->silent = silent;
     return failed;
 }
 

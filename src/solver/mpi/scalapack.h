@@ -1,12 +1,10 @@
 /* BLACS, PBLAS and ScaLAPACK ship no C header. Fortran routines take the lengths of their string
  * arguments after the last declared one; PBLAS is written in C and does not. */
-#ifndef EVENPCA_BASE_SCALAPACK_H
-#define EVENPCA_BASE_SCALAPACK_H
+#ifndef EVENPCA_SOLVER_MPI_SCALAPACK_H
+#define EVENPCA_SOLVER_MPI_SCALAPACK_H
 
 #include <mpi.h>
 #include <stddef.h>
-
-enum { EP_DESCRIPTOR_SIZE = 9 };
 
 int Csys2blacs_handle(MPI_Comm comm);
 void Cfree_blacs_system_handle(int handle);

@@ -14,7 +14,7 @@
 #define EP_CLEANUP(free_function) __attribute__((cleanup(free_function)))
 
 /* The values are the program's exit statuses. */
-typedef enum { EP_OK = 0, EP_FAILED = 1, EP_WRONG_CALL = 2 } ep_status;
+typedef enum { EP_OK = 0, EP_FAILED = 1, EP_WRONG_CALL = 2, EP_CANCELLED = 130 } ep_status;
 
 typedef struct {
     ep_status status;

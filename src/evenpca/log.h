@@ -34,10 +34,19 @@ typedef struct {
     double planned_bytes; /* what the plan allowed for that; 0 without one */
 } ep_cost;
 
+/* Whom the log speaks to. Either function may be NULL. */
 typedef struct {
-    FILE *stream;  /* NULL on ranks that stay silent */
-    bool terminal; /* progress rewrites one line; otherwise it is plain lines, seldom */
-    bool line_open;
+    void (*say)(void *context, const char *line);
+    bool (*wants_to_stop)(void *context);
+    void *context;
+} ep_listener;
+
+typedef struct {
+    ep_listener listener;
+    bool silent;
+    bool whole_process; /* the run has the process to itself, so all its memory counts */
+    bool cancelled;
+    double last_asked; /* whether to stop */
     ep_stage stage;
     double started, stage_started, last_progress;
     ep_cost cost[EP_STAGES];
@@ -47,17 +56,18 @@ typedef struct {
 /* Seconds on a monotonic clock. */
 double ep_now(void);
 
-void ep_log_init(ep_log *log, FILE *stream);
+/* The listener is copied, and may be NULL. */
+void ep_log_init(ep_log *log, const ep_listener *listener);
 void ep_log_free(ep_log *log);
 /* Books the time from now on to this stage, which may have run before. Returns the last stage. */
 ep_stage ep_log_stage(ep_log *log, ep_stage stage);
 const char *ep_stage_name(ep_stage stage);
 /* Books the time since `started`, an ep_now(), as reading or writing. */
 void ep_log_io(ep_log *log, double started);
-/* Shown only once a stage has become long. Cheap enough to call for every block of work. */
+/* Said a few times a second at most. Cheap enough to call for every block of work. */
 void ep_log_progress(ep_log *log, const char *format, ...) EP_PRINTF(2);
-/* Wipes the progress line from a terminal. */
-void ep_log_clear(ep_log *log);
+/* Fails from the moment that the listener wants to stop. Ranks ask whenever they agree. */
+EP_CHECKED int ep_log_check_cancelled(ep_log *log, ep_error *err);
 /* Keeps a whole sentence for the summary, run.json and the report, which show rank 0's notes. */
 void ep_log_note(ep_log *log, const char *format, ...) EP_PRINTF(2);
 

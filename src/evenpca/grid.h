@@ -13,7 +13,6 @@ typedef struct {
     ep_comm row;    /* the ranks with my samples; rank = my_column */
     ep_comm column; /* the ranks with my markers; rank = my_row */
     int rows, columns, my_row, my_column;
-    int blacs;   /* BLACS context */
     ep_log *log; /* borrowed; NULL until the grid is made */
 } ep_grid;
 
