@@ -122,9 +122,23 @@ def test_an_axis_of_one_family_is_left_out(tmp_path):
 
 def test_weights_do_not_give_a_member_away_through_the_centre(tmp_path):
     weights = write_rows(tmp_path / "weights", [(f"S{i + 1}", 1 + (i == 7)) for i in range(200)])
-    fit = fit_of(tmp_path, two_groups(), "--weights", weights)
-    assert fit.record["model"]["withheld"] == "weights"
-    assert not read_model(fit.path("model"))["numbers"][:, 2:].any()
+    dosages = two_groups()
+    private = fit_of(tmp_path, dosages, "--weights", weights, "--model-axes", "all")
+    whole = read_model(private.path("model"))
+    model = read_model(fit_of(tmp_path, dosages, "--weights", weights).path("model"))
+    mean, scale, centre, loadings = standardised(model)
+    theirs = (dosages[7] - mean) / scale
+    assert np.corrcoef(theirs, standardised(whole)[2])[0, 1] > 0.99
+    beyond = centre - loadings @ np.linalg.lstsq(loadings, centre, rcond=None)[0]
+    assert np.linalg.norm(beyond) < 1e-5 * np.linalg.norm(centre)
+    assert centre @ loadings == pytest.approx(standardised(whole)[2] @ loadings, abs=1e-6)
+
+
+def test_one_members_missing_calls_cost_the_model_no_axis(tmp_path):
+    dosages = two_groups().astype(float)
+    dosages[7, ::5] = np.nan
+    fit = fit_of(tmp_path, dosages, "--clean", "auto")
+    assert fit.record["model"]["axes"] >= 1
 
 
 def test_the_leading_axes_place_samples_and_recognise_members_as_in_the_fit(tmp_path):

@@ -14,7 +14,6 @@ typedef enum {
     EP_WITHHELD_NOISE,
     EP_WITHHELD_PERSON,
     EP_WITHHELD_FAMILY,
-    EP_WITHHELD_WEIGHTS,
     EP_WITHHELD_CAUSES
 } ep_withheld;
 

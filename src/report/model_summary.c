@@ -7,7 +7,6 @@ static const struct {
     [EP_WITHHELD_NOISE] = {"noise", "the next axis is only their own noise"},
     [EP_WITHHELD_PERSON] = {"person", "the axes would rest too much on one person"},
     [EP_WITHHELD_FAMILY] = {"family", "the next axis rests on relatives"},
-    [EP_WITHHELD_WEIGHTS] = {"weights", "the weights single out a member"},
 };
 
 void ep_summarise_model(FILE *stream, const ep_model *model, int64_t fit_axes, ep_withheld cause) {

@@ -244,6 +244,36 @@ static void a_species_of_little_diversity_is_no_family(void **state) {
     }
 }
 
+/* Islands of one species have fixed most of their alleles, and neighbouring ones the same. */
+static void islands_of_little_diversity_have_no_duplicates(void **state) {
+    (void)state;
+    COHORT(c, 91, 2000);
+    add_people(&c, c.root, 40);
+    for (int species = 0; species < 5; species++) {
+        add_people(&c, drifted(&c, 0.85), 2);
+        const double *common = drifted(&c, 0.75);
+        for (int island = 0; island < 2; island++) {
+            double *p = ep_alloc(&c.pool, c.markers, sizeof *p);
+            for (int j = 0; j < c.markers; j++)
+                p[j] = uniform(&c) < 0.6 ? uniform(&c) < common[j] : common[j];
+            add_people(&c, p, 4);
+        }
+    }
+    int original = c.samples - 1, copy = add_copies(&c, original, 1);
+    OUTCOME found = search(&c);
+    assert_int_equal(found.kinship.count, 1);
+    assert_int_equal(pair_of(&found, original, copy).degree, EP_DUPLICATE);
+}
+
+static void a_duplicate_is_found_among_few_linked_markers(void **state) {
+    (void)state;
+    COHORT(c, 81, 1200);
+    add_people(&c, drifted(&c, 0.3), 80);
+    link_markers(&c, 10);
+    add_copies(&c, 0, 1);
+    assert_counts(&c, 1, 1);
+}
+
 static void hybrids_and_contaminated_samples_are_no_family(void **state) {
     (void)state;
     COHORT(c, 170, 6000);
@@ -421,6 +451,8 @@ int main(void) {
         cmocka_unit_test(strong_ld_is_no_kinship),
         cmocka_unit_test(diverged_groups_have_only_their_own_relatives),
         cmocka_unit_test(a_species_of_little_diversity_is_no_family),
+        cmocka_unit_test(islands_of_little_diversity_have_no_duplicates),
+        cmocka_unit_test(a_duplicate_is_found_among_few_linked_markers),
         cmocka_unit_test(hybrids_and_contaminated_samples_are_no_family),
         cmocka_unit_test(calls_imputed_with_the_commonest_genotype_are_no_kinship),
         cmocka_unit_test(a_sibship_is_found_through_dropout),

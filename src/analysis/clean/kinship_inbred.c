@@ -15,13 +15,15 @@ static const double WITHIN_REACH = 1.15;
 /* Two or three samples that are alone may be a population with this share of the others' distance.
  */
 static const double ALONE = 0.05;
-/* More samples than that may be a population of little diversity, unless they are this close. */
+/* Samples that are not far closer than their reach may be a population of little diversity, unless
+ * they are within this share of their peers' mismatch. */
 static const double CLONE = 0.01;
 /* A pseudo-haploid call is one read, so two libraries of a person differ at half as many markers as
  * strangers do, and evenly along the genome. First-degree relatives have three quarters. */
 static const double SAME_PERSON = 0.625, FIRST_DEGREE = 0.75;
 static const double EVEN = 4, PSEUDO_HAPLOID_CALL_RATE = 0.9;
 enum { LEAST_SHARED = 50 };
+static const double BEYOND_CHANCE = 4, MOST = 0.75;
 
 typedef struct {
     double nearest[NEIGHBOUR];         /* upper bounds of mismatches, ascending */
@@ -112,10 +114,20 @@ static bool is_pseudo_haploid(const ep_kinship_search *search, int64_t sample) {
            (double)search->called[sample] < PSEUDO_HAPLOID_CALL_RATE * (double)search->markers;
 }
 
-static bool is_clone(const ep_meeting *meeting, int64_t k, double mismatch) {
+/* Heterozygous calls that are errors coincide by chance alone, and true ones coincide in two copies
+ * of a sample. Anything between is the sign of strangers from a population of little diversity. */
+static bool differ_in_true_heterozygotes(const ep_pair_counts *pair) {
+    double a = pair->heterozygous[0], b = pair->heterozygous[1];
+    return pair->both_heterozygous > BEYOND_CHANCE * a * b / pair->called &&
+           pair->both_heterozygous < MOST * fmin(a, b);
+}
+
+static bool is_copy(const ep_meeting *meeting, int64_t k, double reach, double mismatch) {
     ep_pair_counts pair;
     ep_meeting_compare(meeting, k, &pair);
-    return ep_pair_distance(&pair) < CLONE * 4 * mismatch * pair.called;
+    double apart = ep_pair_distance(&pair) / (4 * pair.called);
+    return apart < CLONE * mismatch ||
+           (apart < EP_IDENTICAL * fmin(reach, mismatch) && !differ_in_true_heterozygotes(&pair));
 }
 
 static double kinship_of(const void *context, const ep_meeting *meeting, int64_t k) {
@@ -130,10 +142,8 @@ static double kinship_of(const void *context, const ep_meeting *meeting, int64_t
             search->z * sqrt(fmax(a.inflation, b.inflation) * expected * (1 - mismatch)))
         return 0;
     double reach = fmax(self->reach[host], self->reach[guest]);
-    if (opposite < EP_IDENTICAL * expected) {
-        bool crowd = reach < EP_IDENTICAL * mismatch;
-        return !crowd || is_clone(meeting, k, mismatch) ? (1 - opposite / expected) / 2 : 0;
-    }
+    if (opposite < EP_IDENTICAL * expected)
+        return is_copy(meeting, k, reach, mismatch) ? (1 - opposite / expected) / 2 : 0;
     bool one_read = is_pseudo_haploid(search, host) || is_pseudo_haploid(search, guest);
     bool stands_out = opposite < SAME_PERSON * reach * (double)meeting->both[k];
     return one_read && stands_out && !self->small_groups && dispersion_of(meeting, k) < EVEN

@@ -65,8 +65,12 @@ static double fewer_heterozygous(const ep_pair_counts *pair) {
 static double related(const ep_kinship_search *search, const ep_pair_counts *pair, double strangers,
                       double inflation) {
     double excess = strangers - ep_pair_distance(pair);
-    bool holds = excess > 2 * search->limit * strangers &&
-                 excess > search->z * sqrt(inflation) * distance_error(pair);
+    double chance = search->z * sqrt(inflation) * distance_error(pair);
+    /* Strangers agree at under a third of the markers where either is heterozygous, so a pair that
+     * agrees at nearly all is far rarer than the normal curve has it. */
+    if (ep_pair_distance(pair) < EP_IDENTICAL * strangers)
+        chance = fmin(chance, 2 * search->z * search->z * inflation);
+    bool holds = excess > 2 * search->limit * strangers && excess > chance;
     return holds ? excess / (2 * strangers) : 0;
 }
 

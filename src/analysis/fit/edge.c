@@ -84,8 +84,9 @@ double ep_noise_edge(const ep_covariance *covariance, const double *variance, do
 
 /* The gamma law with the same first three moments, whose cube root is nearly normal. */
 double ep_tracy_widom_tail(double z) {
+    static const double LEAST_P_VALUE = 1e-300; /* some programs cannot read a subnormal number */
     static const double MEAN = -1.2065336, VARIANCE = 1.6077810, SKEWNESS = 0.2934645;
     double shape = 4 / (SKEWNESS * SKEWNESS), ratio = 1 + (z - MEAN) / sqrt(VARIANCE * shape);
     double normal = (cbrt(fmax(ratio, 0)) - 1) * sqrt(9 * shape) + 1 / sqrt(9 * shape);
-    return erfc(normal / M_SQRT2) / 2;
+    return fmax(LEAST_P_VALUE, erfc(normal / M_SQRT2) / 2);
 }

@@ -3,6 +3,8 @@
  * sum of its squared entries in the unit eigenvectors, is its own share in that projection. */
 #include "evenpca/privacy.h"
 
+#include "base/dense.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -65,8 +67,6 @@ static ep_withheld judge_axes(const ep_whole_fit *whole, const ep_diagnosis *dia
         bool telling = variance > MOST_VARIANCE;
         if (*kept >= members / (telling ? MEMBERS_PER_STRONG_AXIS : EP_MEMBERS_PER_AXIS))
             return EP_WITHHELD_FEW_MEMBERS;
-        if (*kept == 0 && weights_single_out(whole->weight))
-            return EP_WITHHELD_WEIGHTS;
         if (*kept == first_family_axis(diagnosis))
             return EP_WITHHELD_FAMILY;
         if (add_leverage(whole, *kept, leverage) > MOST_LEVERAGE)
@@ -93,16 +93,49 @@ static void keep_leading(ep_model *model, int64_t axes) {
     model->axes = axes;
 }
 
+/* Keeps only the centre's projection on the axes, which is all that a position depends on where no
+ * call is missing. `work` is zeroed, and has room for axes + 2 rows of axes. */
+static void project_centre(ep_model *model, double *work) {
+    int64_t axes = model->axes, width = EP_MODEL_LOADINGS + axes;
+    double *gram = work, *along = gram + axes * axes, *share = along + axes;
+    for (int64_t j = 0; j < model->markers; j++) {
+        const float *row = ep_model_row(model, j), *loading = row + EP_MODEL_LOADINGS;
+        for (int64_t a = 0; a < axes; a++) {
+            along[a] += (double)loading[a] * row[EP_MODEL_CENTRE];
+            for (int64_t b = 0; b < axes; b++)
+                gram[a * axes + b] += (double)loading[a] * loading[b];
+        }
+    }
+    bool solvable = axes > 0 && ep_dense_inverse_root(gram, axes);
+    for (int64_t b = 0; solvable && b < axes; b++) {
+        double turned = 0;
+        for (int64_t a = 0; a <= b; a++)
+            turned += gram[a * axes + b] * along[a];
+        for (int64_t a = 0; a <= b; a++)
+            share[a] += gram[a * axes + b] * turned;
+    }
+    for (int64_t j = 0; j < model->markers; j++) {
+        float *row = model->numbers + j * width;
+        double centre = 0;
+        for (int64_t a = 0; a < axes; a++)
+            centre += share[a] * row[EP_MODEL_LOADINGS + a];
+        row[EP_MODEL_CENTRE] = (float)centre;
+    }
+}
+
 int ep_model_withhold(ep_model *model, const ep_whole_fit *whole, const ep_diagnosis *diagnosis,
                       ep_withheld *cause, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
     double *leverage = ep_alloc(&scratch, whole->scores.rows, sizeof *leverage);
+    double *work = ep_alloc(&scratch, (model->axes + 2) * model->axes, sizeof *work);
     if (ep_pool_check(&scratch, err))
         return 1;
     int64_t kept;
     *cause = judge_axes(whole, diagnosis, leverage, &kept);
     if (kept < model->axes)
         keep_leading(model, kept);
+    if (weights_single_out(whole->weight))
+        project_centre(model, work);
     model->personal = false;
     return 0;
 }
