@@ -132,3 +132,17 @@ def test_projected_reads_land_within_their_errors(tmp_path, folder):
     off = ((got.axes() - true.axes()) / got.axes("SE"))[1:]
     for shallow in (False, True):
         assert 0.75 < np.sqrt((off[(DEPTH[3::2] < 1) == shallow] ** 2).mean()) < 1.35
+
+
+@pytest.mark.parametrize("depths", [[4, 2, 0.5, 1], [0.5, 1, 2, 4]])
+def test_sensitivity_gives_the_verdicts_of_the_genotypes(tmp_path, folder, depths):
+    inputs = [folder / "true.bed",
+              write_beagle(tmp_path / "reads", sequence(DOSAGES, np.repeat(depths, SIZES)))]
+    true, got = (analyse("sensitivity", path, "--groups", folder / "true.groups.tsv", "-k", 4,
+                         "--replicates", 4, "--clean", "auto", out=tmp_path / "out")
+                 .table("stability") for path in inputs)
+    assert got["verdict"] == true["verdict"] and "rotated" in true["verdict"]
+    for angle in ("angle", "control_angle"):
+        np.testing.assert_allclose(got.numbers(angle)[:3], true.numbers(angle)[:3], atol=6)
+    np.testing.assert_allclose(got.numbers("signal_target")[:3], true.numbers("signal_target")[:3],
+                               rtol=0.1)

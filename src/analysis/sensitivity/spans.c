@@ -4,6 +4,7 @@
 #include "analysis/fit/edge.h"
 #include "analysis/fit/fit.h"
 #include "analysis/fit/start.h"
+#include "analysis/likelihood/read_noise.h"
 #include "base/dense.h"
 #include "base/sizes.h"
 
@@ -148,8 +149,12 @@ static int find_span(ep_spans *spans, int view, const ep_mixture *mixture, const
         return 1;
     for (int64_t a = 0; a < eigen.count; a++)
         spans->rough = spans->rough || eigen.residuals[a] > solver.tolerance;
-    return ep_axes_build(axes, mixture, &eigen, eigen.count, err) ||
-           keep_span(span, mixture, &eigen, axes, &spans->pool, err);
+    if (ep_axes_build(axes, mixture, &eigen, eigen.count, err) ||
+        keep_span(span, mixture, &eigen, axes, &spans->pool, err))
+        return 1;
+    for (int64_t i = 0; spans->noise_removed && i < mixture->panel->rows; i++)
+        span->squared[i] -= ep_read_noise(how->baseline, i);
+    return 0;
 }
 
 /* Every rank gets the same cosines, so that all decide alike how far to search. */
@@ -164,6 +169,9 @@ static int find_target(ep_spans *spans, const ep_mixture *target, const method *
         return 1;
     ep_dense_multiply(1, ep_dense_t(sampled->loadings), axes.loadings, 0, spans->cosines);
     ep_comm_sum(&grid->row, spans->cosines.at, sampled->axes * axes.axes);
+    if (spans->noise_removed &&
+        ep_cosines_without_read_noise(how->baseline, sampled->mix, axes.mix, spans->cosines, err))
+        return 1;
     ep_comm_bcast(&grid->all, spans->cosines.at,
                   sampled->axes * axes.axes * (int64_t)sizeof(double));
     return 0;
