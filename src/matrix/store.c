@@ -69,12 +69,23 @@ static int file_failed(const ep_store *store, const char *action, int cause, ep_
                    store->folder, action, strerror(cause));
 }
 
+/* The system clears a page when it is first written. A round of reading fills about one huge page,
+ * so without this the threads would wait for one page after the other. */
+static void touch_pages(uint64_t *words, int64_t count) {
+    enum { PAGE_WORDS = 512, THREADED_FROM_WORDS = 1 << 20 };
+#pragma omp parallel for schedule(static) if (count >= THREADED_FROM_WORDS)
+    for (int64_t i = 0; i < count; i += PAGE_WORDS)
+        words[i] = 0;
+}
+
 static int add_slab(ep_store *store, ep_error *err) {
     int64_t strips = ep_min(store->slab_strips, store->most_strips - store->room);
     uint64_t **slabs = ep_grow(&store->pool, store->slabs, store->resident + 1, sizeof *slabs);
     uint64_t *added = ep_alloc(&store->pool, strips * store->rows, sizeof *added);
     if (ep_pool_check(&store->pool, err))
         return 1;
+    if (store->most_strips < INT64_MAX)
+        touch_pages(added, strips * store->rows);
     store->slabs = slabs;
     store->slabs[store->resident++] = added;
     store->room += strips;
