@@ -65,3 +65,8 @@ void ep_kernel_transpose(const ep_kernel *kernel, const uint8_t *const *columns,
     (dosages ? kernel->routines->transpose_bytes : kernel->routines->transpose)(columns, rows,
                                                                                 words);
 }
+
+void ep_kernel_round_dosages(const ep_kernel *kernel, const uint64_t *strip, int64_t rows,
+                             uint64_t *calls) {
+    kernel->routines->round_dosages(strip, rows, rows, calls);
+}

@@ -106,5 +106,8 @@ enum { EP_COLUMN_SLACK = 32 };
  * byte. Not threaded. */
 void ep_kernel_transpose(const ep_kernel *kernel, const uint8_t *const *columns, int64_t rows,
                          bool dosages, uint64_t *words);
+/* Makes a strip of the nearest hard calls from one of dosages. Not threaded. */
+void ep_kernel_round_dosages(const ep_kernel *kernel, const uint64_t *strip, int64_t rows,
+                             uint64_t *calls);
 
 #endif

@@ -59,6 +59,6 @@ static inline void add_marked(const ep_tiles *tiles, const uint64_t *invert, con
 /* The part of an ep_routines that every instruction set compiles from the same source. */
 #define SHARED_ROUTINES                                                                            \
     count_columns, sum_bytes, count_rows, count_missing, list_missing, transpose, transpose_bytes, \
-        add_marked
+        ep_round_dosages, add_marked
 
 #endif

@@ -28,6 +28,7 @@ typedef struct ep_routines {
     void (*list_missing)(const ep_tiles *strip, uint16_t *places);
     void (*transpose)(const uint8_t *const *columns, int64_t rows, uint64_t *words);
     void (*transpose_bytes)(const uint8_t *const *columns, int64_t rows, uint64_t *words);
+    void (*round_dosages)(const uint64_t *quarters, int64_t stride, int64_t rows, uint64_t *calls);
     /* Adds to y[i] the x of each column in which row i holds code 1, or of each other column if
      * invert[i] is all ones. x is padded with zeros to pairs of strips, whose columns alternate. */
     void (*add_marked)(const ep_tiles *tiles, const uint64_t *invert, const ep_pair_lanes *x,

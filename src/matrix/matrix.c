@@ -99,7 +99,7 @@ int ep_matrix_read_calls(ep_matrix *matrix, int64_t strip, const uint64_t **word
     if (ep_store_read(&matrix->store, strip, 1, words, err))
         return 1;
     if (matrix->dosages) {
-        ep_round_dosages(*words, matrix->rows, matrix->rows, matrix->calls);
+        ep_kernel_round_dosages(&matrix->kernel, *words, matrix->rows, matrix->calls);
         *words = matrix->calls;
     }
     return 0;
