@@ -160,8 +160,8 @@ def test_a_limited_address_space(wide, tmp_path):
 
 def test_calls_stream_to_fit_the_address_space(tmp_path):
     run("simulate", "--samples", 8000, "--markers", 50000, "--fst", 0.1, "--out", tmp_path / "x")
-    outputs = attempt(["pca", tmp_path / "x", "-k", 2], tmp_path / "run", None, None,
-                      preexec_fn=address_space(460000))
+    outputs = attempt(["pca", tmp_path / "x", "-k", 2, "--clean", "none"], tmp_path / "run", None,
+                      None, preexec_fn=address_space(460000))
     assert outputs.record["streamed_from_disk"]
 
 

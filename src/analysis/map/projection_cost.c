@@ -12,7 +12,7 @@ static double model_bytes(const ep_job *job) {
     enum { KEY_BYTES = 80 };
     double markers = (double)job->used;
     return 3 * job->model_bytes +
-           markers * (sizeof(ep_model_marker) + EP_KEYS * KEY_BYTES + sizeof(ep_links));
+           markers * (sizeof(ep_model_marker) + (double)EP_KEYS * KEY_BYTES + sizeof(ep_links));
 }
 
 ep_demand ep_projection_demand(const ep_job *job, double room) {
