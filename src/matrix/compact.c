@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+/* Rows that a thread takes at a time. They stay in its cache while each column is moved. */
+enum { CHUNK = 1024, THREADED_FROM_ROWS = 4 * CHUNK };
+
 /* Copies `count` bits of each word into still empty bits of another. */
 static void move_bits(const uint64_t *from, int first, int count, uint64_t *to, int place,
                       int64_t rows) {
@@ -16,27 +19,28 @@ static void move_bits(const uint64_t *from, int first, int count, uint64_t *to, 
 /* Copies `count` columns of one strip into the still empty columns of another. Those that share a
  * quarter of dosages move together. */
 static void move_columns(const ep_matrix *matrix, const uint64_t *from, int first, int count,
-                         uint64_t *to, int place) {
+                         uint64_t *to, int place, int64_t rows) {
     int depth = (int)ep_strip_depth(matrix->dosages), bits = 2 * depth;
     for (int k = 0; k < depth && k < count; k++)
         move_bits(from + (first + k) % depth * matrix->rows, (first + k) / depth * bits,
                   (count - k + depth - 1) / depth * bits, to + (place + k) % depth * matrix->rows,
-                  (place + k) / depth * bits, matrix->rows);
+                  (place + k) / depth * bits, rows);
 }
 
-/* Adds a strip's marked columns after the `kept` so far, and returns how many that makes. */
-static int64_t take_columns(const ep_matrix *matrix, const uint64_t *words, const bool *marks,
-                            int width, int64_t kept, uint64_t *built) {
-    for (int j = 0, run; j < width; j += run + !run) {
-        int place = (int)(kept % EP_STRIP);
-        for (run = 0; j + run < width && place + run < EP_STRIP && marks[j + run];)
-            run++;
-        if (run)
-            move_columns(matrix, words, j, run, built + kept / EP_STRIP % 2 * matrix->store.rows,
-                         place);
-        kept += run;
-    }
-    return kept;
+/* Adds a strip's marked columns after the `kept` so far. */
+static void take_columns(const ep_matrix *matrix, const uint64_t *words, const bool *marks,
+                         int width, int64_t kept, uint64_t *built) {
+#pragma omp parallel for schedule(static) if (matrix->rows >= THREADED_FROM_ROWS)
+    for (int64_t row = 0; row < matrix->rows; row += CHUNK)
+        for (int j = 0, taken = 0, run; j < width; j += run + !run, taken += run) {
+            int place = (int)((kept + taken) % EP_STRIP);
+            uint64_t *to = built + (kept + taken) / EP_STRIP % 2 * matrix->store.rows;
+            for (run = 0; j + run < width && place + run < EP_STRIP && marks[j + run];)
+                run++;
+            if (run)
+                move_columns(matrix, words + row, j, run, to + row, place,
+                             ep_min(CHUNK, matrix->rows - row));
+        }
 }
 
 static int put_strip(ep_store *to, int64_t strip, uint64_t *built, ep_error *err) {
@@ -65,7 +69,9 @@ static int move_strips(ep_matrix *from, const bool *keep, int64_t kept, ep_store
             continue;
         if (ep_store_read(&from->store, first / EP_STRIP, 1, &words, err))
             return 1;
-        kept = take_columns(from, words, keep + first, width, kept, built);
+        take_columns(from, words, keep + first, width, kept, built);
+        for (int j = 0; j < width; j++)
+            kept += keep[first + j];
         if (kept / EP_STRIP > strip && put_strip(to, strip, built, err))
             return 1;
     }

@@ -75,34 +75,54 @@ static void measure_messages(const ep_marker_lines *self, const ep_range *run) {
     }
 }
 
+/* Writes the messages of the first of these columns, and of those after it in the same strip. */
+static void pack_strip(const ep_marker_lines *self, const uint64_t *strip, const int32_t *column,
+                       int64_t count, uint64_t *to) {
+    const ep_view *view = self->view;
+    int64_t blocks = ep_ceil_div(view->row_count, EP_BLOCK_BITS), same = 1;
+    int64_t words = message_words(self, view->matrix->grid->my_row);
+    while (same < count && column[same] / EP_STRIP == column[0] / EP_STRIP)
+        same++;
+    for (int64_t b = 0; b < blocks; b++) {
+        uint64_t bits[2 * EP_STRIP][EP_BLOCK_WORDS];
+        ep_planes_split(&view->matrix->kernel, strip, view->rows + b * EP_BLOCK_BITS,
+                        ep_min(EP_BLOCK_BITS, view->row_count - b * EP_BLOCK_BITS), *bits);
+        for (int64_t k = 0; k < same; k++)
+            for (int high = 0; high < 2; high++)
+                memcpy(to + k * words + (high * blocks + b) * EP_BLOCK_WORDS,
+                       bits[2 * (column[k] % EP_STRIP) + high], sizeof *bits);
+    }
+    for (int64_t k = 0; k < same; k++)
+        memcpy(to + k * words + 2 * blocks * EP_BLOCK_WORDS, ep_dense_row(self->mine, column[k]),
+               self->mine.columns * sizeof(double));
+}
+
 /* A strip is split when the first of its markers is met, so a sorted input is read once. */
 static int pack(const ep_marker_lines *self, const ep_range *run, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
-    const ep_view *view = self->view;
-    int64_t blocks = ep_ceil_div(view->row_count, EP_BLOCK_BITS), strip = -1;
-    uint64_t(*split)[2 * EP_STRIP][EP_BLOCK_WORDS] = ep_alloc(&scratch, blocks, sizeof *split),
-                         *to = self->outgoing;
+    ep_matrix *matrix = self->view->matrix;
+    int64_t words = message_words(self, matrix->grid->my_row), count = 0;
+    int32_t *column =
+        ep_alloc(&scratch, self->send_start[matrix->grid->all.size] / words, sizeof *column);
     if (ep_pool_check(&scratch, err))
         return 1;
-    for (int r = 0; r < view->matrix->grid->all.size; r++)
-        for (int64_t k = run[r].first; k < run[r].end; k++) {
-            int64_t column = self->column[k];
-            const uint64_t *words = NULL;
-            if (column < 0)
-                continue;
-            if (column / EP_STRIP != strip &&
-                ep_matrix_read_calls(view->matrix, strip = column / EP_STRIP, &words, err))
-                return 1;
-            for (int64_t b = 0; words && b < blocks; b++)
-                ep_planes_split(&view->matrix->kernel, words, view->rows + b * EP_BLOCK_BITS,
-                                ep_min(EP_BLOCK_BITS, view->row_count - b * EP_BLOCK_BITS),
-                                *split[b]);
-            for (int64_t i = 0; i < 2 * blocks; i++, to += EP_BLOCK_WORDS)
-                memcpy(to, split[i % blocks][2 * (column % EP_STRIP) + i / blocks], sizeof **split);
-            memcpy(to, ep_dense_row(self->mine, column), self->mine.columns * sizeof(double));
-            to += self->mine.columns;
-        }
-    return 0;
+    for (int r = 0; r < matrix->grid->all.size; r++)
+        for (int64_t k = run[r].first; k < run[r].end; k++)
+            if (self->column[k] >= 0)
+                column[count++] = self->column[k];
+    int failed = 0;
+#pragma omp parallel for schedule(static)                                                          \
+    reduction(|                                                                                    \
+              : failed) if (ep_matrix_reads_in_place(matrix))
+    for (int64_t k = 0; k < count; k++) {
+        const uint64_t *strip;
+        if (failed || (k > 0 && column[k] / EP_STRIP == column[k - 1] / EP_STRIP))
+            continue;
+        failed = ep_matrix_read_calls(matrix, column[k] / EP_STRIP, &strip, err);
+        if (!failed)
+            pack_strip(self, strip, column + k, count - k, self->outgoing + k * words);
+    }
+    return failed;
 }
 
 static void unpack(const ep_marker_lines *self, ep_range run) {

@@ -42,6 +42,10 @@ EP_CHECKED int ep_matrix_copy(ep_matrix *copy, ep_matrix *source, const bool *ke
  * the nearest whole number. */
 EP_CHECKED int ep_matrix_read_calls(ep_matrix *matrix, int64_t strip, const uint64_t **words,
                                     ep_error *err);
+/* Such a read then needs no buffer and cannot fail, so threads may read at once. */
+static inline bool ep_matrix_reads_in_place(const ep_matrix *matrix) {
+    return !matrix->dosages && !ep_store_has_spilled(&matrix->store);
+}
 void ep_matrix_free(ep_matrix *matrix);
 
 #endif
