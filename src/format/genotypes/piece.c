@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Parsers load whole words, also at the end of the text. */
-enum { TEXT_SLACK = 16, PACKED_ROOM = 2 * EP_BGZF_BLOCK, BGZF_FOOTER = 8 };
+enum { TEXT_SLACK = 16, BGZF_FOOTER = 8 };
 
 int ep_piece_reserve(ep_piece *piece, int64_t text, int64_t batch, ep_error *err) {
     if (!piece->inflater && !(piece->inflater = libdeflate_alloc_decompressor()))
@@ -16,7 +16,7 @@ int ep_piece_reserve(ep_piece *piece, int64_t text, int64_t batch, ep_error *err
     piece->text = more_text ? more_text : piece->text;
     ep_batch *more_batch = ep_grow(&piece->pool, piece->batch, batch, 1);
     piece->batch = more_batch ? more_batch : piece->batch;
-    piece->packed = ep_grow(&piece->pool, piece->packed, PACKED_ROOM, 1);
+    piece->packed = ep_grow(&piece->pool, piece->packed, EP_BGZF_BLOCK, 1);
     if (ep_pool_check(&piece->pool, err))
         return 1;
     piece->text_room = ep_max(piece->text_room, text);
@@ -39,21 +39,32 @@ static int fail_block(const ep_part *part, int64_t offset, ep_error *err) {
                    part->path, ep_count_text(offset).text);
 }
 
-/* The BGZF block at `offset`, its size, and that of its text. */
-static int find_block(ep_piece *piece, const ep_part *part, int64_t offset, const uint8_t **block,
-                      int64_t *size, int64_t *text, ep_error *err) {
-    int64_t most = ep_min(EP_BGZF_BLOCK, part->file_size - offset);
-    if (offset < piece->packed_start || offset + most > piece->packed_end) {
-        int64_t wanted = ep_min(PACKED_ROOM, part->file_size - offset);
+/* Makes the buffer hold `size` bytes from `offset` on, and points to them. */
+static int load_packed(ep_piece *piece, const ep_part *part, int64_t offset, int64_t size,
+                       const uint8_t **bytes, ep_error *err) {
+    if (size > part->file_size - offset)
+        return fail_block(part, offset, err);
+    if (offset < piece->packed_start || offset + size > piece->packed_end) {
+        int64_t wanted = ep_min(EP_BGZF_BLOCK, part->file_size - offset);
         piece->packed_start = piece->packed_end = offset;
         if (ep_part_read_at(part, offset, wanted, piece->packed, err))
             return 1;
         piece->packed_end += wanted;
     }
-    *block = piece->packed + (offset - piece->packed_start);
-    *size = most < EP_BGZF_HEADER || !ep_bgzf_starts(*block) ? 0 : le_to_u16(*block + 16) + 1;
-    if (*size < EP_BGZF_HEADER + BGZF_FOOTER || *size > most)
+    *bytes = piece->packed + (offset - piece->packed_start);
+    return 0;
+}
+
+/* The BGZF block at `offset`, its size, and that of its text. */
+static int find_block(ep_piece *piece, const ep_part *part, int64_t offset, const uint8_t **block,
+                      int64_t *size, int64_t *text, ep_error *err) {
+    if (load_packed(piece, part, offset, EP_BGZF_HEADER, block, err))
+        return 1;
+    *size = ep_bgzf_starts(*block) ? le_to_u16(*block + 16) + 1 : 0;
+    if (*size < EP_BGZF_HEADER + BGZF_FOOTER)
         return fail_block(part, offset, err);
+    if (load_packed(piece, part, offset, *size, block, err))
+        return 1;
     *text = le_to_u32(*block + *size - 4);
     return *text > EP_BGZF_BLOCK && fail_block(part, offset, err);
 }
