@@ -1,29 +1,34 @@
 // Each axis against what should not move a sample: its missing rate, and its batch.
 import { byBatch, colouring, isShown, missingOf } from "./colouring.js";
 import { axisSets } from "./controls.js";
-import { data, drawn, isPlaced } from "./data.js";
-import { INK, add, rule, widest } from "./dom.js";
+import { data, drawn, isPlaced, isThinned } from "./data.js";
+import { INK, SOFT_INK, add, paragraph, rule, widest } from "./dom.js";
 import { figure } from "./figure.js";
 import { classLegend } from "./legend.js";
 import { jitter, sampleLines } from "./map.js";
 import { byClass, drawSamples } from "./marks.js";
-import { correlation, extent, known, percent, total } from "./numbers.js";
+import { correlation, counted, extent, known, percent, total } from "./numbers.js";
 import { GUTTER, frame, padded } from "./plot.js";
 import { chosen } from "./state.js";
 
 const LEAST_PANEL = 220, PANEL_HEIGHT = 190, PANEL_PITCH = PANEL_HEIGHT + 76;
+const MOST_POINTS = 3000;
 
-function drawPanel(drawing, box, { across, valueOf, remark, overlay }, samples, a) {
+// The choice has no period, since batches often alternate in the input.
+const atMost = (most, samples) => samples.length <= most ? samples
+    : samples.filter((_, i) => i * Math.SQRT2 % 1 < most / samples.length);
+
+function drawPanel(drawing, box, { across, valueOf, remark, overlay }, { samples, few }, a) {
     const [map] = data.maps, position = map.position[a], { name } = map.axes[a];
     const plot = frame(drawing.svg, box, across(samples, box.width),
         { domain: padded(extent(samples.map(sample => position[sample]))), label: name },
         { title: `${name}: ${remark(a)}`, boxed: true });
     const lines = ({ sample }) => sampleLines(map, [a], sample);
-    const points = samples.map(sample =>
+    const points = few.map(sample =>
         ({ sample, lines, x: plot.x(valueOf(sample)), y: plot.y(position[sample]) }));
     drawSamples(plot, points, colouring().classOf);
     if (overlay)
-        overlay(plot, points);
+        overlay(plot, samples, position);
     drawing.targets = drawing.targets.concat(points);
 }
 
@@ -31,13 +36,20 @@ function drawPanel(drawing, box, { across, valueOf, remark, overlay }, samples, 
 function drawPanels(drawing, against, axes) {
     const samples = drawn.filter(sample => isShown(sample) &&
         (!isPlaced(sample) || chosen.selected.has(sample)));
+    const few = [false, true].flatMap(selected =>
+        atMost(MOST_POINTS, samples.filter(sample => chosen.selected.has(sample) === selected)));
     const columns = [4, 2, 1].find(count => drawing.width / count >= LEAST_PANEL);
     const pitch = drawing.width / Math.min(columns, Math.max(axes.length, 2));
     axes.forEach((a, i) => drawPanel(drawing, { left: i % columns * pitch + GUTTER,
         top: 28 + Math.floor(i / columns) * PANEL_PITCH, width: pitch - GUTTER - 14,
-        height: PANEL_HEIGHT }, against, samples, a));
-    const bottom = Math.ceil(axes.length / columns) * PANEL_PITCH;
-    const present = new Set(samples.map(colouring().classOf));
+        height: PANEL_HEIGHT }, against, { samples, few }, a));
+    let bottom = Math.ceil(axes.length / columns) * PANEL_PITCH;
+    if (few.length < samples.length) {
+        bottom += 4 + paragraph(drawing.svg, GUTTER, bottom, drawing.width - GUTTER - 8,
+            `${counted(few.length)} samples are drawn.`,
+            { size: 11, fill: SOFT_INK, class: "footnote" });
+    }
+    const present = new Set(few.map(colouring().classOf));
     const classes = colouring().classes.filter(each => present.has(each));
     // On screen the map's legend serves.
     return bottom + (!drawing.paper ? 0 : 6 + classLegend(drawing, { ...colouring(), classes })
@@ -62,11 +74,11 @@ function batchAxis(width) {
         label: fits ? "Batch" : "Batches, in order of name" };
 }
 
-function drawBatchMeans(plot, points) {
+function drawBatchMeans(plot, samples, position) {
     const layer = add(plot.inside, "g", { "class": "means", "stroke-width": 1.5 });
-    const members = points.filter(({ sample }) => !isPlaced(sample));
+    const members = samples.filter(sample => !isPlaced(sample)).map(sample => ({ sample }));
     for (const [{ place }, own] of byClass(members, byBatch.classOf)) {
-        const y = total(own.map(point => point.y)) / own.length;
+        const y = plot.y(total(own.map(({ sample }) => position[sample])) / own.length);
         rule(layer, plot.x(place - 0.45), y, plot.x(place + 0.45), y, INK);
     }
 }
@@ -91,9 +103,10 @@ export function artefactFigures({ with_missing: withMissing, of_batch: ofBatch }
         againstFigure({
             id: "batch",
             title: "Axes against the batch",
-            caption: "Each member's position in its batch, with the mean of those drawn. The " +
+            caption: "Each member's position in its batch, with the batch's mean. The " +
                 "percentage is the share of the axis that follows the batch, beyond what the " +
-                "groups explain. Batches that hold different groups differ for that reason too.",
+                "groups explain. Batches that hold different groups differ for that reason too." +
+                (isThinned ? " The means are those of the samples on the map." : ""),
         }, {
             across: (samples, width) => batchAxis(width),
             valueOf: sample => byBatch.classOf(sample).place + 0.7 * jitter(sample),

@@ -29,7 +29,7 @@ export const counted = count => Math.round(count).toLocaleString("en-US");
 export const some = (count, noun) => `${counted(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const degrees = angle => known(angle) ? `${angle.toFixed(1)}°` : "–";
 
-export const correlation = r => known(r) ? minus(r.toFixed(2)) : "–";
+export const correlation = r => known(r) ? minus(r.toFixed(2).replace("-0.00", "0.00")) : "–";
 
 export function figures(value, digits = 3) {
     if (!known(value))
