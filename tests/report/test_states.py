@@ -132,6 +132,16 @@ def test_500_000_samples_are_thinned_but_for_small_groups_and_outliers(browser, 
     assert np.abs(plain.values(plain.by_group("marks")["big"]) - 0.5).max(axis=1).min() < 1e-3
 
 
+def test_thinning_keeps_the_samples_of_a_warning(tmp_path):
+    """Long IDs fill the page, so that a small cohort is thinned."""
+    dosages, _ = drifted_groups(2, [150, 150], 2000, 0.1)
+    dosages[:20] = dosages[0]
+    write_bed(tmp_path / "in", dosages, ids=[f"S{i}_{'x' * 30_000}" for i in range(300)])
+    outputs = analyse("pca", tmp_path / "in.bed", "-k", 3, out=tmp_path / "out")
+    kept = [name.split("_")[0] for name in page_data(outputs)["samples"]["iid"]]
+    assert len(kept) < 200 and kept[:20] == [f"S{i}" for i in range(20)]
+
+
 def test_the_size_is_bounded_whatever_the_axes_names_and_groups(browser, tmp_path):
     rng = np.random.default_rng(7)
     names = [f"{i:0200}" for i in range(26_000)]

@@ -16,15 +16,19 @@ export function scale([low, high], from, to) {
     return place;
 }
 
-// Round values within the domain, as [value, text]. A unit of "%" shows shares as percentages.
+// Two or more round values within the domain, as [value, text]. A unit of "%" shows shares as
+// percentages.
 export function ticksOf([low, high], most, unit = "") {
     const rough = (high - low) / Math.max(most, 2.5), power = 10 ** Math.floor(Math.log10(rough));
     const step = power * [1, 2, 5, 10].find(factor => factor * power >= rough * 0.999);
     const first = Math.ceil(low / step - 1e-9), factor = unit === "%" ? 100 : 1;
+    const count = Math.floor(high / step + 1e-9) - first + 1;
+    if (count < 2)
+        return ticksOf([low, high], most + 1, unit);
     const decimals = Math.max(0, -Math.floor(Math.log10(step * factor) + 1e-9));
     const text = value => decimals > 6 && Math.abs(value) < 1e-4
         ? String(Number(value.toPrecision(10))) : value.toFixed(Math.min(decimals, 20));
-    return range(Math.floor(high / step + 1e-9) - first + 1).map(i => (first + i) * step)
+    return range(count).map(i => (first + i) * step)
         .map(value => [value, (value ? minus(text(value * factor)) : "0") + unit]);
 }
 
