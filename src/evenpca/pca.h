@@ -27,6 +27,12 @@ typedef struct {
     bool above_noise;
 } ep_axis;
 
+/* An axis as sampled whose contrast a mixture no longer has. */
+typedef struct {
+    int64_t axis;
+    int64_t end_group[2]; /* the groups that lie farthest apart on it, or -1 */
+} ep_lost_axis;
+
 typedef struct {
     /* Borrowed. */
     const ep_panel *panel;
@@ -36,6 +42,8 @@ typedef struct {
     /* The same on every rank. */
     int64_t axes; /* fewer than asked for if the data have no more */
     ep_axis *axis;
+    int64_t lost_count;
+    ep_lost_axis *lost;
     double trace;
     double noise_edge, effective_markers;
     double radius; /* the largest |z - centre| of a member */

@@ -7,8 +7,9 @@
 #include "evenpca/pca.h"
 #include "evenpca/thresholds.h"
 
-/* Resamples behind each control angle and interval, and people listed for each axis. */
-enum { EP_CONTROLS = 400, EP_INFLUENTIAL = 5 };
+/* Resamples behind each control angle and interval, and the most people and groups that are listed
+ * for each axis. */
+enum { EP_CONTROLS = 400, EP_INFLUENTIAL = 5, EP_SMALL_GROUPS = 5 };
 
 typedef enum { EP_VIEW_SAMPLED, EP_VIEW_TARGET, EP_VIEWS } ep_view_kind;
 
@@ -17,17 +18,23 @@ typedef enum {
     EP_VERDICT_STABLE,
     EP_VERDICT_UNCLEAR,
     EP_VERDICT_REORDERED,
-    EP_VERDICT_ROTATED
+    EP_VERDICT_ROTATED,
+    EP_VERDICT_LOST
 } ep_verdict;
 
 const char *ep_verdict_name(ep_verdict verdict);
+
+static inline bool ep_verdict_depends_on_sampling(ep_verdict verdict) {
+    return verdict == EP_VERDICT_REORDERED || verdict == EP_VERDICT_ROTATED ||
+           verdict == EP_VERDICT_LOST;
+}
 
 typedef struct {
     ep_pca_settings pca;
     int64_t replicates;
     int64_t per_group, teams; /* 0 to have them chosen */
-    uint64_t seed;
-    const char *saved; /* the file that finished replicates go to and resume from, or NULL */
+    uint64_t seed;            /* of the draws */
+    const char *saved;        /* the file that finished replicates go to and resume from, or NULL */
 } ep_sensitivity_settings;
 
 /* `low` and `high` are the 2.5th and 97.5th percentiles. */
@@ -38,7 +45,10 @@ typedef struct {
 /* A sampled axis, and what becomes of it. */
 typedef struct {
     ep_verdict verdict;
-    double angle, angle_low, angle_high, control_angle;
+    double angle, angle_low, angle_high;
+    double control_angle, control_high; /* the latter with the control's own error */
+    /* If it is unclear: the groups whose few members leave it so, the most telling first. */
+    int64_t small_group_count, small_group[EP_SMALL_GROUPS];
     double signal[EP_VIEWS]; /* eigenvalues without own noise; `strength` is their ratio */
     double strength, strength_low, strength_high;
     int64_t target_axis; /* -1 if none is left for it */

@@ -40,7 +40,19 @@
     X(outlying_marker_share, 0.02) \
     X(outlying_axis_share, 0.05) \
     /* An axis that turns by no more than this keeps its direction. */ \
-    X(stable_degrees, 10)
+    X(stable_degrees, 10) \
+    /* The control is this percentile of the turns that chance gives. Its own error reaches to the \
+     * next, two standard errors further among 400 resamples, and at least to the share after that, \
+     * since resamples are approximated. */ \
+    X(control_percentile, 95) \
+    X(control_high_percentile, 97.2) \
+    X(control_least_error, 0.05) \
+    /* An axis that falls into the target's noise is lost if it keeps less of its variance. */ \
+    X(lost_variance_share, 0.5) \
+    /* The groups named for an unclear axis hold this share of its turning by chance. */ \
+    X(small_groups_share, 0.5) \
+    /* Draws agree with the weights if their scores have this median correlation. */ \
+    X(agreeing_correlation, 0.95)
 // clang-format on
 
 #define EP_THRESHOLD_FIELD(name, value) double name;

@@ -106,6 +106,25 @@ static double largest_residual(const ep_fit *fit) {
     return largest;
 }
 
+void ep_describe_lost_axes(FILE *stream, const ep_fit *fit) {
+    const ep_names *groups = &fit->panel->dataset->groups;
+    fputs("Of the axes as sampled, ", stream);
+    for (int64_t l = 0; l < fit->lost_count; l++) {
+        const ep_lost_axis *lost = &fit->lost[l];
+        fprintf(stream, "%sPC%d",
+                l == 0                    ? ""
+                : l + 1 < fit->lost_count ? ", "
+                                          : " and ",
+                (int)lost->axis + 1);
+        if (lost->end_group[0] >= 0)
+            fprintf(stream, " (%s to %s)", groups->at[lost->end_group[0]],
+                    groups->at[lost->end_group[1]]);
+    }
+    fprintf(stream, " %s lost under this target, so its covariates do not adjust for %s.",
+            fit->lost_count == 1 ? "is" : "are",
+            fit->lost_count == 1 ? "that contrast" : "those contrasts");
+}
+
 void ep_summarise_fit(FILE *stream, const ep_cleaning *cleaning, const ep_fit *fit) {
     fputs("Mixture  ", stream);
     ep_summarise_target(stream, cleaning);
@@ -119,6 +138,10 @@ void ep_summarise_fit(FILE *stream, const ep_cleaning *cleaning, const ep_fit *f
             fit->solver == EP_SOLVER_EXACT ? " (PBLAS and pdsyevd)" : "",
             cleaning->dataset->grid.rows, cleaning->dataset->grid.columns, largest_residual(fit));
     list_axes(stream, fit);
+    if (fit->lost_count > 0) {
+        ep_describe_lost_axes(stream, fit);
+        fputs(" For covariates that do, use --target sampled.\n", stream);
+    }
 }
 
 static json_t *record_reasons(const int64_t *counts, const ep_reason *reasons, int reason_count) {
@@ -163,8 +186,11 @@ void ep_record_cohort(json_t *record, const ep_cleaning *cleaning) {
 
 json_t *ep_record_fit(const ep_fit *fit) {
     static const char *const noise_rules[] = {"even", "keep", "none"};
-    return json_pack("{sI ss ss sI sf sb ss sf sf sf sf sf}", "axes", (json_int_t)fit->axes,
-                     "solver", ep_solver_name(fit->solver), "side",
+    json_t *lost = json_array();
+    for (int64_t l = 0; l < fit->lost_count; l++)
+        json_array_append_new(lost, json_integer(fit->lost[l].axis + 1));
+    return json_pack("{sI so ss ss sI sf sb ss sf sf sf sf sf}", "axes", (json_int_t)fit->axes,
+                     "lost_axes", lost, "solver", ep_solver_name(fit->solver), "side",
                      fit->marker_side ? "markers" : "samples", "products",
                      (json_int_t)fit->products, "largest_residual", largest_residual(fit),
                      "weighted", fit->weighted, "noise", noise_rules[fit->noise],

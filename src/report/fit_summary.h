@@ -11,6 +11,8 @@ void ep_summarise_input(FILE *stream, const ep_input *input, const char *format)
 void ep_summarise_cohort(FILE *stream, const ep_cleaning *cleaning);
 /* The target in words, such as "equal shares of 14 groups". */
 void ep_summarise_target(FILE *stream, const ep_cleaning *cleaning);
+/* One sentence, for a fit that has lost any axis. */
+void ep_describe_lost_axes(FILE *stream, const ep_fit *fit);
 /* The mixture, the noise rule, the solver and a table of the axes. */
 void ep_summarise_fit(FILE *stream, const ep_cleaning *cleaning, const ep_fit *fit);
 

@@ -47,16 +47,35 @@ static void put_strength(FILE *stream, const ep_cleaning *cleaning, double stren
     fprintf(stream, " %s.", under(cleaning));
 }
 
+static void put_joint(FILE *stream, int64_t i, int64_t count) {
+    fputs(i == 0 ? "" : i + 1 < count ? ", " : " and ", stream);
+}
+
 /* In whole degrees, unless those would hide which side of a limit the angle is on. */
 static void put_turn(FILE *stream, const ep_cleaning *cleaning, const ep_stability *axis) {
-    int decimals = fabs(axis->angle - axis->control_angle) < 1 ||
-                   axis->angle < (int)ep_threshold.stable_degrees + 1;
-    const char *chance = axis->verdict == EP_VERDICT_ROTATED ? "where chance would give up to"
-                         : cleaning->dataset->group_count > 0
-                             ? "but other people of the same groups could turn it by"
-                             : "but another such sample could turn it by";
+    bool rotated = axis->verdict == EP_VERDICT_ROTATED;
+    double chance =
+        !rotated && axis->angle > axis->control_angle ? axis->control_high : axis->control_angle;
+    int decimals =
+        fabs(axis->angle - chance) < 1 || axis->angle < (int)ep_threshold.stable_degrees + 1;
+    const char *words = rotated ? "where chance would give up to"
+                        : cleaning->dataset->group_count > 0
+                            ? "but other people of the same groups could turn it by"
+                            : "but another such sample could turn it by";
     fprintf(stream, "turns by %.*f degrees %s, %s %.*f.", decimals, axis->angle, under(cleaning),
-            chance, decimals, axis->control_angle);
+            words, decimals, chance);
+}
+
+static void put_small_groups(FILE *stream, const ep_cleaning *cleaning, const ep_stability *axis) {
+    int64_t count = axis->small_group_count;
+    fputs(count == 1 ? " The group " : " The groups ", stream);
+    for (int64_t i = 0; i < count; i++) {
+        int64_t group = axis->small_group[i];
+        put_joint(stream, i, count);
+        fprintf(stream, "%s (%s)", cleaning->dataset->groups.at[group],
+                ep_count_text(cleaning->selection.group_members[group]).text);
+    }
+    fprintf(stream, " %s too small to tell.", count == 1 ? "is" : "are");
 }
 
 static void put_verdict(FILE *stream, const ep_cleaning *cleaning, const ep_stability *axis) {
@@ -64,6 +83,8 @@ static void put_verdict(FILE *stream, const ep_cleaning *cleaning, const ep_stab
         fputs("is not above the noise as sampled.", stream);
     else if (axis->verdict == EP_VERDICT_STABLE)
         put_strength(stream, cleaning, axis->strength);
+    else if (axis->verdict == EP_VERDICT_LOST)
+        fprintf(stream, "is lost: %s, its contrast is no longer above the noise.", under(cleaning));
     else if (axis->verdict == EP_VERDICT_REORDERED)
         fprintf(stream, "keeps its direction but becomes PC%d %s.", (int)axis->target_axis + 1,
                 under(cleaning));
@@ -93,6 +114,64 @@ void ep_describe_axis(FILE *stream, const ep_cleaning *cleaning, const ep_sensit
     if (turned && axis->subspace_angle <= (int)ep_threshold.stable_degrees)
         fprintf(stream, " PC%d to PC%d are nearly equal, and keep the space that they span.",
                 (int)axis->subspace_first + 1, (int)axis->subspace_last + 1);
+    if (axis->small_group_count > 0)
+        put_small_groups(stream, cleaning, axis);
+}
+
+typedef bool verdict_test(ep_verdict verdict);
+
+static bool is_unclear(ep_verdict verdict) {
+    return verdict == EP_VERDICT_UNCLEAR;
+}
+
+static bool is_judged(ep_verdict verdict) {
+    return verdict != EP_VERDICT_NOISE;
+}
+
+static int64_t count_axes(const ep_sensitivity *result, verdict_test *chosen) {
+    int64_t count = 0;
+    for (int64_t a = 0; a < result->axes; a++)
+        count += chosen(result->axis[a].verdict);
+    return count;
+}
+
+/* Three or more in a row are given by their ends. */
+static void put_axes(FILE *stream, const ep_sensitivity *result, verdict_test *chosen) {
+    int64_t left = count_axes(result, chosen);
+    const char *joint = "";
+    for (int64_t a = 0; left > 0; a++) {
+        int64_t run = 0;
+        while (a + run < result->axes && chosen(result->axis[a + run].verdict))
+            run++;
+        if (run == 0)
+            continue;
+        run = run < 3 ? 1 : run;
+        left -= run;
+        fprintf(stream, "%sPC%d", *joint && left == 0 ? " and " : joint, (int)a + 1);
+        if (run > 1)
+            fprintf(stream, " to PC%d", (int)(a + run));
+        a += run - 1;
+        joint = ", ";
+    }
+}
+
+void ep_describe_headline(FILE *stream, const ep_sensitivity *result) {
+    int64_t dependent = count_axes(result, ep_verdict_depends_on_sampling);
+    int64_t unclear = count_axes(result, is_unclear);
+    if (dependent > 0) {
+        put_axes(stream, result, ep_verdict_depends_on_sampling);
+        fprintf(stream, " depend%s on the sampling.", dependent == 1 ? "s" : "");
+    } else if (unclear > 0)
+        fputs("No axis is shown to depend on the sampling.", stream);
+    else if (count_axes(result, is_judged) > 0)
+        fputs("No axis depends on the sampling.", stream);
+    else
+        fputs("No axis depends on the sampling, since none is above the noise.", stream);
+    if (unclear > 0) {
+        fputs(" For ", stream);
+        put_axes(stream, result, is_unclear);
+        fputs(", these samples cannot tell.", stream);
+    }
 }
 
 void ep_describe_draws(FILE *stream, const ep_sensitivity *result) {
@@ -158,6 +237,9 @@ void ep_summarise_sensitivity(FILE *stream, const ep_cleaning *cleaning,
                               const ep_sensitivity *result) {
     int64_t shown = ep_min(result->axes, MOST_AXES_SHOWN);
     list_views(stream, cleaning, result);
+    fputc('\n', stream);
+    ep_describe_headline(stream, result);
+    fputc('\n', stream);
     list_verdicts(stream, result, shown);
     fputc('\n', stream);
     for (int64_t a = 0, last; a < shown; a = last + 1) {
@@ -180,8 +262,9 @@ json_t *ep_record_sensitivity(const ep_sensitivity *result) {
     for (int64_t a = 0; a < result->axes; a++)
         json_array_append_new(verdicts, json_string(ep_verdict_name(result->axis[a].verdict)));
     bool solved = result->resumed < result->replicates;
-    return json_pack("{so sb si sI sI sI si ss ss?}", "verdicts", verdicts, "noise_removed",
-                     result->noise_removed, "controls", EP_CONTROLS, "replicates",
+    return json_pack("{so sb sb si sI sI sI si ss ss?}", "verdicts", verdicts,
+                     "depends_on_sampling", count_axes(result, ep_verdict_depends_on_sampling) > 0,
+                     "noise_removed", result->noise_removed, "controls", EP_CONTROLS, "replicates",
                      (json_int_t)result->replicates, "resumed", (json_int_t)result->resumed, "draw",
                      (json_int_t)result->draws.size, "teams", cost->teams, "source",
                      !cost->shared ? "drawn_rows"

@@ -6,6 +6,8 @@
 #include "evenpca/sensitivity.h"
 #include "report/record.h"
 
+/* Whether any axis depends on the sampling, in a sentence or two. */
+void ep_describe_headline(FILE *stream, const ep_sensitivity *result);
 /* What becomes of one axis, in a sentence or two of plain text that may hold groups' names. */
 void ep_describe_axis(FILE *stream, const ep_cleaning *cleaning, const ep_sensitivity *result,
                       int64_t axis);

@@ -35,7 +35,8 @@ static const char STABILITY[] =
     "angle_low angle_high strength_low strength_high "
     "subspace_first subspace_last subspace_angle leading_angle "
     "signal_sampled between_share_sampled low_group_sampled high_group_sampled "
-    "signal_target between_share_target low_group_target high_group_target";
+    "signal_target between_share_target low_group_target high_group_target "
+    "control_high small_groups";
 
 static void put_verdict(ep_tsv *tsv, const ep_sensitivity *result, int64_t a) {
     const ep_stability *axis = &result->axis[a];
@@ -67,6 +68,16 @@ static void put_view(ep_tsv *tsv, const ep_cleaning *cleaning, const ep_sensitiv
     ep_tsv_text(tsv, has_ends ? cleaning->dataset->groups.at[axis->high_group[view]] : "NA");
 }
 
+static void put_small_groups(ep_tsv *tsv, const ep_cleaning *cleaning, const ep_stability *axis) {
+    EP_SCOPED ep_pool scratch = {0};
+    const char *list = NULL;
+    for (int64_t i = 0; i < axis->small_group_count; i++) {
+        const char *name = cleaning->dataset->groups.at[axis->small_group[i]];
+        list = list ? ep_format(&scratch, "%s,%s", list, name) : name;
+    }
+    ep_tsv_text(tsv, list ? list : "NA");
+}
+
 static void stability_rows(ep_tsv *tsv, const ep_cleaning *cleaning, const ep_sensitivity *result) {
     for (int64_t a = 0; a < result->axes; a++) {
         const ep_stability *axis = &result->axis[a];
@@ -81,6 +92,8 @@ static void stability_rows(ep_tsv *tsv, const ep_cleaning *cleaning, const ep_se
         ep_tsv_number(tsv, axis->leading_angle);
         for (int view = 0; view < EP_VIEWS; view++)
             put_view(tsv, cleaning, result, view, a);
+        ep_tsv_number(tsv, axis->control_high);
+        put_small_groups(tsv, cleaning, axis);
         ep_tsv_end_row(tsv);
     }
 }

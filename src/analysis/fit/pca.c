@@ -1,6 +1,7 @@
 #include "analysis/fit/axes.h"
 #include "analysis/fit/edge.h"
 #include "analysis/fit/fit.h"
+#include "analysis/fit/lost.h"
 #include "analysis/fit/start.h"
 #include "base/sizes.h"
 
@@ -161,7 +162,8 @@ int ep_fit_mixture(ep_fit *fit, const ep_baseline *baseline, const ep_mixture *m
     ep_covariance covariance = ep_covariance_with(&mixture->covariance, diagonal);
     fit->trace = ep_mixture_trace(mixture, diagonal);
     if (diagonal || !ep_weights_are_as_sampled(mixture->weights, mixture->scaling))
-        return solve_anew(fit, baseline, mixture, &covariance, variance, settings, err);
+        return solve_anew(fit, baseline, mixture, &covariance, variance, settings, err) ||
+               ep_lost_axes_find(fit, baseline, mixture, err);
     fit->noise_edge = baseline->edge;
     if (ep_axes_build(fit, mixture, &baseline->eigen, settings->axes, err))
         return 1;

@@ -62,10 +62,11 @@ static int resampler_start(resampler *self, ep_error *err) {
     return 0;
 }
 
-/* Replicates take the streams from the bottom, and resamples those from the top. */
-static void draw_factors(const resampler *self, uint64_t seed, int64_t resample) {
+/* Every run takes the same resamples, so that a verdict follows from the data alone. Replicates
+ * take the streams from the bottom, and these take those from the top. */
+static void draw_factors(const resampler *self, int64_t resample) {
     const ep_panel *panel = self->spans->panel;
-    uint64_t own_seed = ep_random_stream(seed, ~(uint64_t)resample).state;
+    uint64_t own_seed = ep_random_stream(1, ~(uint64_t)resample).state;
     for (int64_t i = 0; i < panel->rows; i++) {
         ep_random random = ep_random_stream(own_seed, (uint64_t)panel->member[i]);
         self->factor[i] = -log(ep_random_uniform(&random));
@@ -162,9 +163,9 @@ static void compare_views(const resampler *self, double *angle, double *strength
     }
 }
 
-static int resample(const resampler *self, const ep_controls *controls, uint64_t seed,
-                    int64_t number, ep_error *err) {
-    draw_factors(self, seed, number);
+static int resample(const resampler *self, const ep_controls *controls, int64_t number,
+                    ep_error *err) {
+    draw_factors(self, number);
     for (int v = 0; v < EP_VIEWS; v++) {
         reweigh(self, &self->view[v]);
         if (find_axes(self, &self->view[v], err))
@@ -177,7 +178,7 @@ static int resample(const resampler *self, const ep_controls *controls, uint64_t
     return 0;
 }
 
-int ep_controls_add(const ep_controls *controls, const ep_spans *spans, ep_tier tier, uint64_t seed,
+int ep_controls_add(const ep_controls *controls, const ep_spans *spans, ep_tier tier,
                     ep_error *err) {
     const ep_grid *grid = spans->panel->grid;
     EP_CLEANUP(resampler_free) resampler self = {.spans = spans, .grid = grid, .tier = tier};
@@ -185,6 +186,6 @@ int ep_controls_add(const ep_controls *controls, const ep_spans *spans, ep_tier 
         return 1;
     int failed = 0;
     for (int64_t number = grid->my_column; !failed && number < EP_CONTROLS; number += grid->columns)
-        failed = resample(&self, controls, seed, number, err);
+        failed = resample(&self, controls, number, err);
     return ep_comm_agree(&grid->all, failed, err);
 }

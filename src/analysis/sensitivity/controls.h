@@ -14,6 +14,6 @@ typedef struct {
 /* Collective. Adds the tier's columns, which start zeroed, on the ranks of one process column
  * each: a sum over the process row completes them. */
 EP_CHECKED int ep_controls_add(const ep_controls *controls, const ep_spans *spans, ep_tier tier,
-                               uint64_t seed, ep_error *err);
+                               ep_error *err);
 
 #endif

@@ -70,7 +70,35 @@ static void keep_largest(const ep_panel *panel, const ep_weights *weights, ep_de
     }
 }
 
-static int rank_members(const ep_spans *spans, int view, int64_t a, ep_influence *top,
+/* Members turn an axis independently, so their squared turns add up to what chance does. Names the
+ * fewest groups that hold most of that. */
+static int name_small_groups(const ep_panel *panel, ep_dense figures, ep_stability *axis,
+                             ep_error *err) {
+    EP_SCOPED ep_pool scratch = {0};
+    const ep_dataset *dataset = panel->dataset;
+    double *held = ep_alloc(&scratch, dataset->group_count + 1, sizeof *held), total = 0, named = 0;
+    if (ep_pool_check(&scratch, err))
+        return 1;
+    for (int64_t i = 0, member = 0; i < dataset->sample_count; i++)
+        if (panel->selection.standing[i] == EP_MEMBER) {
+            double squared = pow(ep_dense_row(figures, member++)[TURN], 2);
+            held[dataset->group[i]] += squared;
+            total += squared;
+        }
+    while (axis->small_group_count < EP_SMALL_GROUPS &&
+           named < ep_threshold.small_groups_share * total) {
+        int64_t most = 0;
+        for (int64_t g = 1; g <= dataset->group_count; g++)
+            most = held[g] > held[most] * (1 + TIE) ? g : most;
+        if (most < dataset->group_count)
+            axis->small_group[axis->small_group_count++] = most;
+        named += held[most];
+        held[most] = 0;
+    }
+    return 0;
+}
+
+static int rank_members(ep_sensitivity *result, const ep_spans *spans, int view, int64_t a,
                         ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
     const ep_panel *panel = spans->panel;
@@ -91,9 +119,12 @@ static int rank_members(const ep_spans *spans, int view, int64_t a, ep_influence
     }
     if (ep_panel_gather_members(panel, mine, &scratch, &whole, err))
         return 1;
-    if (ep_grid_is_root(panel->grid))
-        keep_largest(panel, span->weights, whole, top);
-    return 0;
+    bool root = ep_grid_is_root(panel->grid);
+    if (root)
+        keep_largest(panel, span->weights, whole, result->influence[view] + a * EP_INFLUENTIAL);
+    bool unclear = root && view == EP_VIEW_TARGET && result->axis[a].verdict == EP_VERDICT_UNCLEAR;
+    return ep_comm_agree(&panel->grid->all,
+                         unclear && name_small_groups(panel, whole, &result->axis[a], err), err);
 }
 
 int ep_influence_find(ep_sensitivity *result, const ep_spans *spans, ep_error *err) {
@@ -105,7 +136,7 @@ int ep_influence_find(ep_sensitivity *result, const ep_spans *spans, ep_error *e
         for (int64_t i = 0; i < count; i++)
             top[i] = (ep_influence){-1, NAN, NAN};
         for (int64_t a = 0; a < ep_min(result->axes, spans->view[view].count); a++)
-            if (rank_members(spans, view, a, top + a * EP_INFLUENTIAL, err))
+            if (rank_members(result, spans, view, a, err))
                 return 1;
     }
     return 0;

@@ -1,6 +1,6 @@
 #include "analysis/sensitivity/replicate_axes.h"
 
-#include "analysis/sensitivity/pairing.h"
+#include "analysis/fit/pairing.h"
 #include "base/dense.h"
 #include "base/sizes.h"
 #include "solver/exact.h"

@@ -8,9 +8,6 @@
 #include "base/sizes.h"
 #include "format/saved.h"
 
-/* The least median correlation at which drawing and weighting tell the same story. */
-static const double AGREEMENT = 0.95;
-
 typedef struct {
     const ep_reference_axes *reference;
     const ep_sensitivity_settings *settings;
@@ -214,7 +211,7 @@ static int find_spreads(ep_sensitivity *result, ep_error *err) {
         axis->replicate_strength = spread_over(result, &first->strength, work);
         axis->replicate_angle = spread_over(result, &first->angle, work);
         axis->replicate_correlation = spread_over(result, &first->correlation, work);
-        axis->views_agree = axis->replicate_correlation.median >= AGREEMENT;
+        axis->views_agree = axis->replicate_correlation.median >= ep_threshold.agreeing_correlation;
     }
     for (int64_t i = 0; i < result->replicate_centres.columns; i++)
         result->centre_spread[i] = ep_spread_of(result->replicate_centres, i, work);

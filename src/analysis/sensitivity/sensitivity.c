@@ -39,7 +39,7 @@ static int judge_axes(ep_sensitivity *result, study *self, const ep_sensitivity_
     ep_spans_free(&self->spans);
     return ep_spans_find(&self->spans, self->baseline, &self->target, result->fit, &settings->pca,
                          fine, err) ||
-           ep_verdicts_find(result, &self->spans, settings->seed, err);
+           ep_verdicts_find(result, &self->spans, err);
 }
 
 /* Neighbours in the noise are slow to converge, so they are refined only if a verdict needs it. */

@@ -10,13 +10,6 @@
 
 #include <string.h>
 
-int64_t ep_tier_end(int64_t axes) {
-    int64_t end = EP_FIRST_TIER;
-    while (end < axes)
-        end *= 2;
-    return end;
-}
-
 /* Whether the target may have structure past that many axes. Groups span one axis fewer than their
  * number; those count by themselves, since many strong groups raise the edge. */
 static bool has_more_structure(const ep_spans *spans, int64_t reach) {

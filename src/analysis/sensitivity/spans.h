@@ -4,13 +4,13 @@
 #define EVENPCA_ANALYSIS_SENSITIVITY_SPANS_H
 
 #include "analysis/fit/baseline.h"
+#include "analysis/fit/pairing.h"
 #include "evenpca/sensitivity.h"
 
 #include <math.h>
 
-/* Axes are judged in tiers, 1 to 10, 11 to 20, 21 to 40 and so on, each among the axes up to ten
- * past its end. So a verdict does not depend on how many axes are wanted. */
-enum { EP_FIRST_TIER = 10, EP_NEIGHBOURS = 10 };
+/* A tier is judged among the axes up to this many past its end. */
+enum { EP_NEIGHBOURS = 10 };
 /* The search for partners goes on from tier to tier, up to the one that ends here. */
 enum { EP_LAST_SEARCHED = 160 };
 
@@ -19,9 +19,6 @@ typedef struct {
     int64_t reach[EP_VIEWS]; /* how many of each view's axes take part */
     int64_t partners;        /* how many of the target's axes a partner is sought among */
 } ep_tier;
-
-/* The end of the tier that holds the last of that many axes. */
-int64_t ep_tier_end(int64_t axes);
 
 /* The iterative solver leaves the neighbours rough, which moves a control a little. So `auto` is
  * told to judge the two solves as one core would, and every number of ranks gets the same solver.

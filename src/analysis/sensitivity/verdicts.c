@@ -1,25 +1,29 @@
 #include "analysis/sensitivity/verdicts.h"
 
+#include "analysis/fit/pairing.h"
 #include "analysis/sensitivity/controls.h"
-#include "analysis/sensitivity/pairing.h"
 #include "analysis/sensitivity/spread.h"
 #include "base/dense.h"
 #include "base/sizes.h"
 
 /* An eigenvalue above this share of the one before, in either view, is nearly equal to it. */
 static const double NEARLY_EQUAL = 0.9;
-static const double CONTROL_SHARE = 0.95;
 
 const char *ep_verdict_name(ep_verdict verdict) {
-    return (const char *[]){"noise", "stable", "unclear", "reordered", "rotated"}[verdict];
+    return (const char *[]){"noise", "stable", "unclear", "reordered", "rotated", "lost"}[verdict];
 }
 
-static ep_verdict verdict_of(const ep_stability *axis, bool above_noise) {
-    if (!above_noise)
+static ep_verdict verdict_of(const ep_sensitivity *result, int64_t a) {
+    const ep_stability *axis = &result->axis[a];
+    const ep_fit *target = &result->fit[EP_VIEW_TARGET];
+    if (!result->fit[EP_VIEW_SAMPLED].axis[a].above_noise)
         return EP_VERDICT_NOISE;
+    for (int64_t l = 0; l < target->lost_count; l++)
+        if (target->lost[l].axis == a)
+            return EP_VERDICT_LOST;
     if (axis->angle <= ep_threshold.stable_degrees)
         return EP_VERDICT_STABLE;
-    if (axis->angle <= axis->control_angle)
+    if (axis->angle <= axis->control_high)
         return EP_VERDICT_UNCLEAR;
     return axis->matched_angle <= ep_threshold.stable_degrees ? EP_VERDICT_REORDERED
                                                               : EP_VERDICT_ROTATED;
@@ -34,10 +38,11 @@ bool ep_verdicts_are_close(const ep_sensitivity *result, const ep_comm *all) {
     bool close = false;
     for (int64_t a = 0; all->rank == 0 && a < result->axes; a++) {
         const ep_stability *axis = &result->axis[a];
-        if (axis->verdict == EP_VERDICT_NOISE || axis->verdict == EP_VERDICT_STABLE)
+        if (axis->verdict == EP_VERDICT_NOISE || axis->verdict == EP_VERDICT_STABLE ||
+            axis->verdict == EP_VERDICT_LOST)
             continue;
         bool rough_partner = axis->target_axis >= ep_tier_end(a + 1);
-        close = close || is_near(axis->angle, axis->control_angle) ||
+        close = close || (axis->control_high < 90 && is_near(axis->angle, axis->control_high)) ||
                 (rough_partner && is_near(axis->matched_angle, ep_threshold.stable_degrees));
     }
     ep_comm_bcast(all, &close, sizeof close);
@@ -53,7 +58,7 @@ static bool needs_controls(const ep_fit *sampled, ep_tier tier) {
 }
 
 static int find_controls(ep_controls *controls, ep_sensitivity *result, const ep_spans *spans,
-                         uint64_t seed, ep_error *err) {
+                         ep_error *err) {
     const ep_grid *grid = spans->panel->grid;
     int64_t axes = result->axes;
     ep_dense all = ep_dense_new(&result->pool, 3L * EP_CONTROLS, axes);
@@ -65,7 +70,7 @@ static int find_controls(ep_controls *controls, ep_sensitivity *result, const ep
     for (int64_t first = 0; first < axes; first = ep_tier_end(first + 1)) {
         ep_tier tier = ep_spans_tier(spans, first, axes);
         bool needed = needs_controls(&result->fit[EP_VIEW_SAMPLED], tier);
-        if (needed && ep_controls_add(controls, spans, tier, seed, err))
+        if (needed && ep_controls_add(controls, spans, tier, err))
             return 1;
         for (int64_t i = 0; !needed && i < all.rows; i++)
             for (int64_t a = first; a < tier.end; a++)
@@ -89,7 +94,12 @@ static void measure(ep_stability *axis, int64_t a, const ep_spans *spans,
         axis->signal[view] = a < spans->view[view].count ? spans->view[view].values[a] : NAN;
     axis->angle = angle_between(spans, a, a);
     axis->strength = axis->signal[EP_VIEW_TARGET] / axis->signal[EP_VIEW_SAMPLED];
-    axis->control_angle = ep_percentile(controls->turn, a, CONTROL_SHARE, work);
+    axis->control_angle =
+        ep_percentile(controls->turn, a, ep_threshold.control_percentile / 100, work);
+    axis->control_high =
+        fmax(ep_percentile(controls->turn, a, ep_threshold.control_high_percentile / 100, work),
+             axis->control_angle * (1 + ep_threshold.control_least_error));
+    axis->control_high = axis->control_high > 90 ? 90 : axis->control_high;
     ep_spread angles = ep_spread_of(controls->angle, a, work);
     ep_spread strengths = ep_spread_of(controls->strength, a, work);
     axis->angle_low = axis->angle < angles.low ? axis->angle : angles.low;
@@ -181,7 +191,7 @@ static int judge(ep_sensitivity *result, const ep_spans *spans, const ep_control
         for (int64_t a = first; a < tier.end; a++) {
             ep_stability *axis = &result->axis[a];
             measure(axis, a, spans, controls);
-            axis->verdict = verdict_of(axis, result->fit[EP_VIEW_SAMPLED].axis[a].above_noise);
+            axis->verdict = verdict_of(result, a);
             if (compare_spaces(axis, a, spans, tier, err))
                 return 1;
         }
@@ -189,10 +199,10 @@ static int judge(ep_sensitivity *result, const ep_spans *spans, const ep_control
     return 0;
 }
 
-int ep_verdicts_find(ep_sensitivity *result, const ep_spans *spans, uint64_t seed, ep_error *err) {
+int ep_verdicts_find(ep_sensitivity *result, const ep_spans *spans, ep_error *err) {
     const ep_grid *grid = spans->panel->grid;
     ep_controls controls;
-    return find_controls(&controls, result, spans, seed, err) ||
+    return find_controls(&controls, result, spans, err) ||
            ep_comm_agree(&grid->all, ep_grid_is_root(grid) && judge(result, spans, &controls, err),
                          err);
 }

@@ -1,7 +1,7 @@
 /* The Hungarian method, on a square that is padded with zeros. Rows join one by one, each along the
  * cheapest path of reassignments; prices on rows and columns keep every step's cost from being
  * negative. */
-#include "analysis/sensitivity/pairing.h"
+#include "analysis/fit/pairing.h"
 
 #include "base/sizes.h"
 
