@@ -184,6 +184,20 @@ def test_a_group_with_dropout_keeps_its_axis(tmp_path, options, ranks):
     assert set(out.table("map")["role"]) == {"member"} and out.record["findings"] == []
 
 
+def test_a_sparse_members_place_does_not_depend_on_the_noise_axes(tmp_path):
+    """Its few calls are much of what its group has there, so it gets a late axis of its own."""
+    rng = np.random.default_rng(4)
+    dosages = np.vstack([drifted_groups(4, [75], 1500, 0.01)[0], np.zeros((5, 1500))])
+    dosages[:, :300], dosages[75:, :300] = 0, 2
+    dosages[76:, :300][rng.random((4, 300)) < 0.3] = np.nan
+    dosages[75:, 300:] = rng.binomial(2, dosages[:75, 300:].mean(axis=0) / 2, (5, 1200))
+    dosages[75, :220] = np.nan
+    dosages = rng.permutation(dosages, axis=1)
+    one, ten = (fit(tmp_path, dosages, "-k", k, groups=["A"] * 75 + ["B"] * 5, name=f"k{k}")
+                .table("map").axes()[75:, 0] for k in (1, 10))
+    assert ten == approx(one, rel=0.01)
+
+
 def test_geno_comes_before_any_sample_is_called_sparse(tmp_path):
     dosages, _ = three_groups(13)
     dosages[140:, :4000] = np.nan

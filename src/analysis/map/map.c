@@ -71,6 +71,8 @@ static int mapper_init(mapper *self, const ep_panel *panel, const ep_fit *fit,
     *self = (mapper){
         .panel = panel, .fit = fit, .placer = {.axes = axes, .markers = panel->marker_count}};
     self->placer.scale = (ep_map_scale){.radius = fit->radius, .noise = mean_noise(panel, fit)};
+    for (int64_t a = 0; fit->scaling->pairwise.rate && a < axes; a++)
+        self->placer.leading = fit->axis[a].above_noise ? a + 1 : self->placer.leading;
     self->correction = ep_dense_new(pool, panel->rows, axes);
     self->centre_sums = ep_alloc(pool, axes, sizeof *self->centre_sums);
     self->results = ep_dense_new(pool, matrix->rows, ep_result_width(axes));

@@ -158,11 +158,14 @@ void ep_place(const ep_placer *placer, bool member, double *sums, double *result
         fill(position, 2 * axes, NAN);
         return;
     }
+    int64_t leading = member ? placer->leading : 0;
     if (also) {
         solve(normal, also, axes, position, error);
+        solve(normal, also, leading, position, error);
         memcpy(also, position, axes * sizeof *also);
     }
     double explained = solve(normal, sums + EP_SUM_AXES, axes, position, error);
+    solve(normal, sums + EP_SUM_AXES, leading, position, error);
     double residual = fmax(0, sums[EP_SUM_SQUARES] - (member ? 0 : explained));
     double freedom = called - (member ? 0 : (double)axes);
     double noise = (residual + PRIOR_CALLS * scale->noise) / (freedom + PRIOR_CALLS);

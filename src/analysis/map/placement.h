@@ -15,6 +15,9 @@ static inline int64_t ep_result_width(int64_t axes) {
 
 typedef struct {
     int64_t axes, markers;
+    /* A member's place on so many leading axes is solved without the later ones. One of those may
+     * be the member's own, and look just like a leading axis at the markers that it has. */
+    int64_t leading;
     ep_map_scale scale; /* its spread is not read */
     ep_dense squares;   /* a row for each thread, with room for a matrix; may be empty */
 } ep_placer;
