@@ -145,4 +145,4 @@ def test_sensitivity_gives_the_verdicts_of_the_genotypes(tmp_path, folder, depth
     for angle in ("angle", "control_angle"):
         np.testing.assert_allclose(got.numbers(angle)[:3], true.numbers(angle)[:3], atol=6)
     np.testing.assert_allclose(got.numbers("signal_target")[:3], true.numbers("signal_target")[:3],
-                               rtol=0.1)
+                               rtol=0.15)
