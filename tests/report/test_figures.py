@@ -220,7 +220,7 @@ def test_sensitivity_agrees_with_its_tables(browser, runs):
         spread.numbers("target")[(spread.numbers("PC") == a) & (spread.numbers("members") > 0)]
         for a in (1, 2)])
     same_points(panel, panel.parts("centres")[0], centres)
-    assert len(panel.parts("clouds")[0].starts()) == 3 * 20
+    assert len(panel.parts("clouds")[0].starts()) == len(centres) * 20
 
 
 def test_the_ends_of_an_axis_are_those_on_its_map(browser, data, tmp_path):

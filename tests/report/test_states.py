@@ -70,6 +70,22 @@ def test_a_rotated_axis(browser, tmp_path):
     assert browser.drawing("centres").parts("x-label")[0].element.text.startswith(f"PC{a + 1}")
 
 
+@in_both
+def test_a_lost_axis(browser, tmp_path):
+    dosages, labels = drifted_groups(1, [60, 60, 60], 3000, [0.3, 0.03, 0.03])
+    write_bed(tmp_path / "in", dosages, labels)
+    shares = write_rows(tmp_path / "shares.tsv", [("G1", 1), ("G2", 1), ("G3", 0.01)])
+    given = [tmp_path / "in.bed", "--groups", tmp_path / "in.groups.tsv", "--target", shares,
+             "-k", 3]
+    outputs = analyse("sensitivity", *given, "--replicates", 2, out=tmp_path / "s")
+    told = browser.open(outputs.path("html")).columns("verdicts")["Verdict"]
+    assert told == outputs.table("stability")["verdict"] and told[1] == "lost"
+    assert "PC2 depends on the sampling" in browser.find("#finding p").text
+    assert "lost" in browser.drawing("angles").texts() and clashes(browser) == []
+    browser.open(analyse("pca", *given, out=tmp_path / "p").path("html"))
+    assert "is lost under this target" in browser.find("#finding").text
+
+
 def test_unassigned_samples(browser, tmp_path):
     groups = ["A"] * 40 + ["B"] * 40 + ["new"] * 4
     position = np.random.default_rng(4).normal(0, 0.01, (84, 2))

@@ -52,6 +52,10 @@ static void say_pca(ep_page *page, const ep_cleaning *cleaning, const ep_fit *fi
     fputs("\nThe mixture is ", out);
     ep_summarise_target(out, cleaning);
     fputs(". ", out);
+    if (fit->lost_count > 0) {
+        ep_describe_lost_axes(out, fit);
+        fputc(' ', out);
+    }
     ep_say_counts(out, cleaning, map);
 
     out = page->methods.stream;

@@ -144,45 +144,19 @@ static json_t *describe_stability(report *r) {
                      r->result->noise_removed);
 }
 
-static void say_verdicts(FILE *out, report *r) {
-    static const struct {
-        ep_verdict verdict;
-        const char *one, *several;
-    } sayings[] = {{EP_VERDICT_STABLE, "keeps its direction", "keep their direction"},
-                   {EP_VERDICT_REORDERED, "keeps its direction at another rank",
-                    "keep their direction at other ranks"},
-                   {EP_VERDICT_ROTATED, "turns, and so depends on the sampling",
-                    "turn, and so depend on the sampling"},
-                   {EP_VERDICT_UNCLEAR, "is unclear, as chance could turn it as far",
-                    "are unclear, as chance could turn them as far"},
-                   {EP_VERDICT_NOISE, "is not above the noise", "are not above the noise"}};
-    const ep_sensitivity *result = r->result;
-    bool *chosen = ep_alloc(&r->page.pool, result->axes, sizeof *chosen);
-    bool first = true;
-    for (int64_t s = 0; chosen && s < EP_COUNT(sayings); s++) {
-        int64_t count = 0;
-        for (int64_t a = 0; a < result->axes; a++)
-            count += chosen[a] = result->axis[a].verdict == sayings[s].verdict;
-        if (count == 0)
-            continue;
-        if (first && sayings[s].verdict != EP_VERDICT_NOISE) {
-            fputs("Under ", out);
-            ep_summarise_target(out, r->cleaning);
-            fputs(", ", out);
-        }
-        ep_say_axes(out, chosen, result->axes);
-        fprintf(out, " %s. ", count == 1 ? sayings[s].one : sayings[s].several);
-        first = false;
-    }
+/* A lost axis is told whatever its rank. */
+static bool is_told(ep_verdict verdict, int64_t a) {
+    return verdict == EP_VERDICT_LOST || (a < AXES_IN_WORDS && verdict != EP_VERDICT_NOISE);
 }
 
 static void say_finding(report *r, const ep_map *map) {
     FILE *out = r->page.finding.stream;
-    say_verdicts(out, r);
+    ep_describe_headline(out, r->result);
+    fputc(' ', out);
     ep_say_blamed(out, &r->page, ep_spectrum_of(&r->result->fit[EP_VIEW_SAMPLED]));
     fputc('\n', out);
-    for (int64_t a = 0; a < ep_min(r->result->axes, AXES_IN_WORDS); a++)
-        if (r->result->axis[a].verdict != EP_VERDICT_NOISE) {
+    for (int64_t a = 0; a < ep_min(r->result->axes, EP_PAGE_AXES); a++)
+        if (is_told(r->result->axis[a].verdict, a)) {
             ep_describe_axis(out, r->cleaning, r->result, a);
             fputc(' ', out);
         }
@@ -204,13 +178,17 @@ static void say_methods(report *r, const ep_map *map) {
     ep_say_weight_methods(out, r->cleaning, &r->result->fit[EP_VIEW_TARGET]);
     fprintf(out,
             "Each axis was compared with the weighted axis of the same rank by their angle in "
-            "marker space%s. It was called stable if the angle was at most %d°, and otherwise "
+            "marker space%s. It was called lost if, under the target, its contrast was no longer "
+            "above the noise and kept under %g%% of its variance. "
+            "Otherwise it was called stable if the angle was at most %d°, and "
             "unclear if the angle was within the 95th percentile of %d resamplings of people "
-            "within groups. Of the rest, an axis was called reordered if it lay within %d° of a "
+            "within groups, allowing for that percentile’s own error. Of the rest, an axis was "
+            "called reordered if it lay within %d° of a "
             "weighted axis of another rank, and otherwise rotated. Axes that were not above noise "
             "were given no such verdict. ",
             r->result->noise_removed ? ", after removing each sample’s own noise" : "",
-            (int)ep_threshold.stable_degrees, EP_CONTROLS, (int)ep_threshold.stable_degrees);
+            100 * ep_threshold.lost_variance_share, (int)ep_threshold.stable_degrees, EP_CONTROLS,
+            (int)ep_threshold.stable_degrees);
     ep_say_noise_methods(out);
     fputs("The analysis was also repeated on ", out);
     ep_say_count(out, r->result->replicates, "subsample");

@@ -30,9 +30,10 @@ function verdictTable({ axes, stable, noise_removed: withoutNoise }) {
         title: "Verdicts",
         first: axes.length,
         caption: "The turn is the angle from a sampled axis to the weighted axis of the same " +
-            `rank, with its 95% interval. An axis is stable up to ${stable}°, and unclear up to ` +
-            "the turn that chance gives. Beyond that it is reordered if its best match lies " +
-            `within ${stable}°, and otherwise rotated. Strength is the weighted eigenvalue over ` +
+            "rank, with its 95% interval. An axis is lost if the target no longer has its " +
+            `contrast. Otherwise it is stable up to ${stable}°, and unclear up to about the turn ` +
+            "that chance gives. Beyond that it is reordered if its best match lies within " +
+            `${stable}°, and otherwise rotated. Strength is the weighted eigenvalue over ` +
             `the sampled one${withoutNoise ? ", both without the samples' own noise" : ""}. ` +
             "Ends are the groups that lie farthest apart on the axis; they describe it only if " +
             "most of its variance lies between groups.",
