@@ -198,6 +198,19 @@ def test_a_sparse_members_place_does_not_depend_on_the_noise_axes(tmp_path):
     assert ten == approx(one, rel=0.01)
 
 
+def test_labels_weigh_nothing_unless_a_group_is_poorly_called(tmp_path):
+    dosages, rng = three_groups(30)
+    seen = np.where(rng.random(dosages.shape) < rng.uniform(0, 0.1, (170, 1)), np.nan, dosages)
+    relabelled = fit(tmp_path, seen, groups=["A", "B"] * 85, name="other")
+    assert fit(tmp_path, seen).eigenvalues == approx(relabelled.eigenvalues, rel=1e-9)
+    seen[140:][rng.random((30, MARKERS)) < 0.7] = np.nan
+    alone = fit(tmp_path, seen)
+    assert alone.table("scores").numbers("weight")[140:].sum() == approx(30 / 170)
+    views = fit(tmp_path, seen, "--replicates", 2, command="sensitivity", name="views")
+    sampled = views.table("sampled.variance").numbers("eigenvalue")
+    assert sampled == approx(alone.eigenvalues, rel=1e-5)
+
+
 def test_geno_comes_before_any_sample_is_called_sparse(tmp_path):
     dosages, _ = three_groups(13)
     dosages[140:, :4000] = np.nan

@@ -28,8 +28,7 @@ typedef struct {
     ep_pruning prune;
     ep_step local_axes, pairwise;
     ep_scale scale;
-    /* Those whom the target gives no weight then stay members, since another mixture needs them.
-     * And the sampled mixture goes by heads, or a group's depth would count as its size. */
+    /* Those whom the target gives no weight then stay members, since another mixture needs them. */
     bool compares_mixtures;
 } ep_cleaning_settings;
 

@@ -21,6 +21,9 @@
      * less than the next share of the diploids' call rate it is pseudo-haploid, and else inbred. */ \
     X(expected_heterozygotes, 20) \
     X(pseudo_haploid_call_rate, 0.9) \
+    /* If a group's call rate is off the mean by this share, weights follow call rates only within \
+     * groups, so that a poorly called group does not count as a small one. */ \
+    X(group_call_rate_gap, 0.1) \
     /* Samples that share fewer markers cannot be compared. */ \
     X(least_shared_markers, 20) \
     /* An axis is above noise if its p-value is below this, and it rests on so many people, or on a \

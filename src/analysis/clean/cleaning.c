@@ -169,8 +169,6 @@ static int fit_as_sampled(ep_cleaning *self, const ep_pca_settings *settings, ep
     if (self->applied.pairwise && self->missing_rate > 0 &&
         ep_scaling_make_pairwise(&self->scaling, panel, err))
         return 1;
-    self->scaling.pairwise.keeps_shares =
-        self->scaling.pairwise.rate && self->settings.compares_mixtures;
     return ep_panel_list_missing(panel, err) ||
            ep_baseline_find(self->baseline, panel, &self->scaling, &self->weights, &self->start,
                             settings, err);

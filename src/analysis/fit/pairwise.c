@@ -92,10 +92,29 @@ static int compare_pairwise(ep_scaling *scaling, const ep_panel *panel, ep_error
     return 0;
 }
 
+/* Whether weights that follow the call rate would change some group's share by much. `sums` is
+ * zeroed, with a place for each group. */
+static bool rates_differ_by_group(const ep_panel *panel, const double *rate, double *sums) {
+    const ep_dataset *dataset = panel->dataset;
+    double mean = 0;
+    for (int64_t i = 0; i < dataset->sample_count; i++)
+        if (panel->selection.standing[i] == EP_MEMBER) {
+            sums[dataset->group[i]] += rate[i];
+            mean += rate[i] / (double)panel->member_count;
+        }
+    for (int64_t g = 0; g < dataset->group_count; g++) {
+        double even = mean * (double)panel->selection.group_members[g];
+        if (fabs(sums[g] - even) > ep_threshold.group_call_rate_gap * even)
+            return true;
+    }
+    return false;
+}
+
 int ep_scaling_make_pairwise(ep_scaling *scaling, const ep_panel *panel, ep_error *err) {
     int64_t samples = panel->dataset->sample_count;
     double *rate = ep_alloc(&scaling->pool, samples, sizeof *rate);
     double *factor = ep_alloc(&scaling->pool, samples, sizeof *factor);
+    double *sums = ep_alloc(&scaling->pool, panel->dataset->group_count + 1, sizeof *sums);
     if (ep_comm_check(&panel->grid->all, &scaling->pool, err) ||
         ep_panel_call_rates(panel, rate, err))
         return 1;
@@ -111,6 +130,7 @@ int ep_scaling_make_pairwise(ep_scaling *scaling, const ep_panel *panel, ep_erro
         return 0;
     }
     scaling->pairwise = (ep_pairwise){.rate = rate, .factor = factor, .patterns = 1};
+    scaling->pairwise.keeps_shares = rates_differ_by_group(panel, rate, sums);
     if (!panel->dataset->information)
         return compare_pairwise(scaling, panel, err);
     /* Likelihoods tell a sample's share of every marker, so any pair shares the product. */
