@@ -111,3 +111,39 @@ def test_exact_refuses_what_cannot_fit_before_reading(tmp_path, people, memory, 
     message = refusal("pca", tmp_path / "in", "--solver", "exact", "--memory", memory, "--out",
                       tmp_path / "fit")
     assert cause in message and "would fit" in message and "--solver iterative" in message
+
+
+def under_every_method(tmp_path, dosages, weights, *options):
+    table = write_rows(tmp_path / "w.tsv", [(f"S{i + 1}", w) for i, w in enumerate(weights)])
+    methods = [(["--solver", "exact"], None), (["--solver", "exact", "--grid", "2x1"], 2),
+               *((["--solver", "iterative", "--kernel", kernel], None) for kernel in KERNELS)]
+    for method, ranks in methods:
+        yield fit(tmp_path, dosages, "--weights", table, *options, *method, ranks=ranks)
+
+
+@pytest.mark.parametrize("people, tied", [(24, 9), (240, 14)])
+def test_own_noise_takes_no_side_among_tied_axes(tmp_path, people, tied):
+    """Equal groups with markers of their own tie across the last axis that own noise is beyond."""
+    group = np.arange(people) // (people // (2 * tied))
+    dosages = np.repeat(2.0 * (group[:, None] == np.arange(tied)), 30, axis=1)
+    weights = np.random.default_rng(7).uniform(1, 4, people)
+    weights /= weights.sum()
+    z, root = oracle.standardise(dosages), np.sqrt(weights)
+    own_noise = (z ** 2).sum(axis=1) / (1 - 1 / people)
+    away = np.eye(people) - np.outer(root, root)
+    matrix = np.outer(root, root) * (z @ z.T) - np.diag(own_noise * (weights - 1 / people))
+    expected = np.linalg.eigvalsh(away @ matrix @ away)[:-3:-1]
+    for out in under_every_method(tmp_path, dosages, weights, "-k", 2):
+        assert out.eigenvalues == approx(expected, rel=1e-6)
+
+
+def test_a_member_that_is_a_whole_axis_has_one_place_on_the_map(tmp_path):
+    """The first has markers to itself and is average at the rest, so its own noise is 0 / 0."""
+    rng = np.random.default_rng(8)
+    dosages = np.zeros((13, 9))
+    dosages[0] = [2, 2, 2, 1, 1, 1, 1, 1, 1]
+    dosages[1:, 3:] = np.column_stack([rng.permutation([0, 1, 1, 2] * 3) for _ in range(6)])
+    maps = [out.table("map").axes()
+            for out in under_every_method(tmp_path, dosages, rng.uniform(0.8, 1.2, 13), "-k", 3)]
+    for other in maps[1:]:
+        assert other == approx(maps[0], abs=1e-3)

@@ -8,8 +8,8 @@
 static const double EP_NULL_SHARE = 1e-9;
 
 /* Collective. Fills the vectors, which start zeroed, with the leading eigenvectors. Those whose
- * eigenvalue is not positive stay zero. */
+ * eigenvalue is not positive stay zero. Sets *next to the following eigenvalue. */
 EP_CHECKED int ep_exact_solve(const ep_operator *op, bool marker_side, ep_dense vectors,
-                              ep_error *err);
+                              double *next, ep_error *err);
 
 #endif

@@ -101,25 +101,41 @@ static double rounding_level(const lanczos *self) {
     return fmax(1e-12, 3 * self->how.precision) * fabs(self->values[0]);
 }
 
-/* The largest relative residual of the wanted pairs. Only the newest vectors' products reach
- * outside the basis, so a residual is their remainder times the pair's last coefficients. */
+/* Only the newest vectors' products reach outside the basis, so a pair's residual is their
+ * remainder times its last coefficients. `gram` is the remainder's. */
+static double residual_of(const lanczos *self, ep_dense gram, int64_t axis) {
+    ep_dense last = ep_dense_rows(self->ritz, self->ritz.rows - gram.rows, gram.rows);
+    double squared = 0;
+    for (int64_t i = 0; i < gram.rows; i++)
+        for (int64_t j = 0; j < gram.rows; j++)
+            squared += ep_dense_row(last, i)[axis] * ep_dense_row(gram, i)[j] *
+                       ep_dense_row(last, j)[axis];
+    return sqrt(fmax(squared, 0));
+}
+
+/* The pair after the wanted ones only has to show whether it ties with the last of them. */
+static bool is_good_enough(const lanczos *self, int64_t axis, double residual) {
+    static const double SHOWS_A_TIE = 1e-3;
+    double value = self->values[axis];
+    if (value <= rounding_level(self) && residual <= rounding_level(self))
+        return true;
+    if (axis == self->axes)
+        return self->how.strict > 0 || residual <= SHOWS_A_TIE * value ||
+               value + 2 * residual < self->values[axis - 1];
+    return self->how.strict > 0 && axis >= self->how.strict &&
+           residual <= EP_ROUGH_TOLERANCE * value;
+}
+
+/* The largest relative residual that counts. */
 static double worst_residual(const lanczos *self) {
     ep_dense rest = self->product.result,
              gram = ep_dense_of(self->gram, rest.columns, rest.columns);
-    ep_dense last = ep_dense_rows(self->ritz, self->ritz.rows - rest.columns, rest.columns);
     ep_operator_dot(self->op, rest, rest, gram);
-    double worst = 0, rounding = rounding_level(self);
-    for (int64_t axis = 0; axis < self->axes; axis++) {
-        double squared = 0, value = self->values[axis];
-        for (int64_t i = 0; i < gram.rows; i++)
-            for (int64_t j = 0; j < gram.rows; j++)
-                squared += ep_dense_row(last, i)[axis] * ep_dense_row(gram, i)[j] *
-                           ep_dense_row(last, j)[axis];
-        double residual = sqrt(fmax(squared, 0));
-        bool rough = self->how.strict > 0 && axis >= self->how.strict;
-        if ((value > rounding || residual > rounding) &&
-            !(rough && residual <= EP_ROUGH_TOLERANCE * value))
-            worst = fmax(worst, residual / fabs(value));
+    double worst = 0;
+    for (int64_t axis = 0; axis <= self->axes; axis++) {
+        double residual = residual_of(self, gram, axis);
+        if (!is_good_enough(self, axis, residual))
+            worst = fmax(worst, residual / fabs(self->values[axis]));
     }
     ep_comm_bcast(&self->op->grid->all, &worst, sizeof worst);
     return worst;
@@ -143,7 +159,7 @@ static int converge(lanczos *self, int64_t *products, ep_error *err) {
         if (multiply_newest(self, count, err) || (size >= self->axes && find_ritz_pairs(self, err)))
             return 1;
         *products += count;
-        worst = size == op->size ? 0 : size >= self->axes ? worst_residual(self) : INFINITY;
+        worst = size == op->size ? 0 : size > self->axes ? worst_residual(self) : INFINITY;
         if (worst <= self->how.tolerance)
             return 0;
         ep_log_progress(op->grid->log, "step %d, residual %.1e", (int)step, worst);
@@ -160,24 +176,28 @@ static int converge(lanczos *self, int64_t *products, ep_error *err) {
 }
 
 /* A block sees no more copies of an eigenvalue than it has columns. If it saw that many, further
- * copies may belong in the place of the smaller eigenvalues that follow. */
+ * copies may belong in the place of the smaller eigenvalues that follow. Copies lie much closer
+ * together than those do, which tells them from the crowded noise of a large panel. */
 static bool may_hide_copies(const lanczos *self) {
     const double *values = self->values;
     if (self->ritz.rows == self->op->size)
         return false;
-    for (int64_t i = 0; i + self->block < self->axes; i++) {
-        double same = values[i] * (1 - 4 * self->how.tolerance);
-        if (values[i] > rounding_level(self) && values[i + self->block - 1] >= same &&
-            values[self->axes - 1] < same)
+    for (int64_t i = 0; i + self->block <= self->axes; i++) {
+        double spread = values[i] - values[i + self->block - 1];
+        double drop = values[i] - values[self->axes];
+        double same = 4 * self->how.tolerance * values[i];
+        if (values[i] > rounding_level(self) && spread <= same &&
+            drop >
+                fmax(fmin(same, EP_TIED_SHARE * values[i]), 2 * spread * (double)(self->axes - i)))
             return true;
     }
     return false;
 }
 
-int ep_iterative_solve(const ep_operator *op, ep_iteration how, ep_dense vectors, int64_t *products,
-                       ep_error *err) {
+int ep_iterative_solve(const ep_operator *op, ep_iteration how, ep_dense vectors, double *next,
+                       int64_t *products, ep_error *err) {
     int64_t axes = vectors.columns;
-    for (int64_t block = how.warm ? axes : ep_iterative_block(axes);; block *= 2) {
+    for (int64_t block = how.warm ? axes + 1 : ep_iterative_block(axes);; block *= 2) {
         EP_CLEANUP(lanczos_free)
         lanczos self = {.op = op, .how = how, .axes = axes, .block = ep_min(block, op->size)};
         if (lanczos_start(&self, vectors, err) || converge(&self, products, err))
@@ -185,6 +205,7 @@ int ep_iterative_solve(const ep_operator *op, ep_iteration how, ep_dense vectors
         if (may_hide_copies(&self))
             continue;
         ep_dense_multiply(1, self.basis.vectors, ep_dense_columns(self.ritz, 0, axes), 0, vectors);
+        *next = axes < self.ritz.rows ? self.values[axes] : 0;
         return 0;
     }
 }

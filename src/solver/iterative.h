@@ -13,9 +13,10 @@ typedef struct {
 } ep_iteration;
 
 /* Collective. Fills the vectors with the leading eigenvectors, as far as the recurrence's own
- * residuals can tell, and adds the columns that it multiplied to *products. */
+ * residuals can tell, sets *next to the following Ritz value, and adds the columns that it
+ * multiplied to *products. */
 EP_CHECKED int ep_iterative_solve(const ep_operator *op, ep_iteration how, ep_dense vectors,
-                                  int64_t *products, ep_error *err);
+                                  double *next, int64_t *products, ep_error *err);
 
 /* Columns in a block, and in the whole basis, when that many axes are wanted. */
 int64_t ep_iterative_block(int64_t axes);

@@ -6,6 +6,10 @@
 #include "evenpca/grid.h"
 #include "kernel/kernel.h"
 
+/* Eigenvalues within this share of each other count as tied. At the default tolerance, rounding
+ * parts equal ones by less. */
+#define EP_TIED_SHARE 1e-4
+
 /* A product with x and, for an operator that has markers, the steps on the way. */
 typedef struct {
     ep_dense image; /* on the marker side; only work space unless it is kept */

@@ -78,7 +78,7 @@ static int iterate(ep_eigen *eigen, const ep_operator *op, ep_dense start,
                         false};
     for (;; how.warm = true) {
         ep_precision checking = fmin(CHECK_SHARE * how.precision, LOOSEST_CHECK);
-        if (ep_iterative_solve(op, how, eigen->vectors, &eigen->products, err) ||
+        if (ep_iterative_solve(op, how, eigen->vectors, &eigen->next, &eigen->products, err) ||
             check(eigen, op, checking, err))
             return 1;
         if (first_unsettled(eigen, settings) < 0 || (how.warm && how.precision == EP_DOUBLE))
@@ -117,7 +117,7 @@ int ep_solve(ep_eigen *eigen, const ep_operator *op, int64_t axes, ep_dense star
     if (ep_comm_agree(&op->grid->all, failed, err))
         return 1;
     if (eigen->choice.solver == EP_SOLVER_EXACT
-            ? ep_exact_solve(op, eigen->choice.marker_side, eigen->vectors, err) ||
+            ? ep_exact_solve(op, eigen->choice.marker_side, eigen->vectors, &eigen->next, err) ||
                   check(eigen, op, EP_DOUBLE, err)
             : iterate(eigen, op, start, settings, err))
         return 1;

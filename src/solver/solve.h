@@ -8,6 +8,7 @@
 typedef struct {
     int64_t count; /* fewer than asked for if the rest are not positive */
     double *values, *residuals;
+    double next;            /* the eigenvalue after those asked for, or less unless the two tie */
     ep_dense vectors;       /* unit columns, on the sample side */
     ep_dense image, scores; /* of the vectors, as in ep_product */
     ep_choice choice;

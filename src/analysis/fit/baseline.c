@@ -10,6 +10,8 @@
 
 enum { GENOME_PARTS = 20 };
 static const ep_precision PROBE_PRECISION = 1e-4;
+/* If the axes leave less of a member's own direction, the solver's error blurs what is left. */
+static const double LEAST_LEFT = 1e-4;
 
 /* The axes that own noise lies beyond. Their number does not depend on how many are wanted. */
 static int64_t leading_axes(int64_t members) {
@@ -25,10 +27,27 @@ int64_t ep_baseline_probes(int64_t members) {
     return members < 1000 ? 24 : 6;
 }
 
+/* At most that many axes, and none that ties with a later one: which of those come first is the
+ * solver's accident. */
+static int64_t untied_axes(const ep_eigen *eigen, int64_t most) {
+    int64_t axes = ep_min(most, eigen->count);
+    while (axes > 0 && (axes < eigen->count ? eigen->values[axes] : eigen->next) >=
+                           (1 - EP_TIED_SHARE) * eigen->values[axes - 1])
+        axes--;
+    return axes;
+}
+
+static double trace_beyond(const ep_baseline *baseline, int64_t axes) {
+    double rest = baseline->trace;
+    for (int64_t axis = 0; axis < axes; axis++)
+        rest -= baseline->eigen.values[axis];
+    return rest;
+}
+
 /* Each member's squared length beyond the first axes, or only beyond those that `test` sets apart.
  * It is made up for the share of the member's own direction that they and the centring took. That
- * is a mean of the later eigenvalues over its weight, which bounds it when the share is nearly all.
- */
+ * is a mean of the later eigenvalues over its weight. As the share nears all, it tends to 0 / 0,
+ * and their plain mean takes its place. */
 static void length_beyond(const ep_baseline *baseline, int64_t axes, const ep_axis_test *test,
                           double *squared) {
     const ep_eigen *eigen = &baseline->eigen;
@@ -36,6 +55,8 @@ static void length_beyond(const ep_baseline *baseline, int64_t axes, const ep_ax
     while (taken < axes && (!test || test[taken].set_apart))
         taken++;
     double most = eigen->values[ep_max(0, taken - 1)];
+    double later = (double)ep_max(1, baseline->mixture.covariance.op.size - 1 - taken);
+    double usual = fmax(trace_beyond(baseline, taken), 0) / later;
     for (int64_t i = 0; i < eigen->vectors.rows; i++) {
         double weight = baseline->mixture.weight[i];
         double rest = weight * baseline->mixture.squared[i], left = 1 - weight;
@@ -45,7 +66,9 @@ static void length_beyond(const ep_baseline *baseline, int64_t axes, const ep_ax
             rest -= along * along * eigen->values[axis];
             left -= along * along;
         }
-        squared[i] = fmin(fmax(rest, 0) / fmax(left, 1e-12), most) / weight;
+        double mean = fmin(fmax(rest, 0) / fmax(left, 1e-12), most);
+        double trust = pow(fmin(left / LEAST_LEFT, 1), 2);
+        squared[i] = (trust * mean + (1 - trust) * usual) / weight;
     }
 }
 
@@ -71,13 +94,6 @@ static void even_out(const ep_baseline *baseline) {
         double called = rate ? rate[panel->sample[i]] : 1;
         baseline->evened[i] = called * baseline->own_noise[i] + (1 - called) * usual / weight[i];
     }
-}
-
-static double trace_beyond(const ep_baseline *baseline, int64_t axes) {
-    double rest = baseline->trace;
-    for (int64_t axis = 0; axis < axes; axis++)
-        rest -= baseline->eigen.values[axis];
-    return rest;
 }
 
 static void remove_axes(const ep_operator *op, ep_dense axes, ep_dense overlap, ep_dense x) {
@@ -197,7 +213,7 @@ int ep_baseline_find(ep_baseline *baseline, const ep_panel *panel, const ep_scal
         return 1;
     ep_log_stage(panel->grid->log, EP_STAGE_AXES);
     baseline->trace = ep_mixture_trace(&baseline->mixture, NULL);
-    int64_t leading = ep_min(leading_axes(panel->member_count), baseline->eigen.count);
+    int64_t leading = untied_axes(&baseline->eigen, leading_axes(panel->member_count));
     length_beyond(baseline, leading, NULL, baseline->own_noise);
     even_out(baseline);
     /* In a small panel, most markers must be left to measure the noise with. */
@@ -205,6 +221,7 @@ int ep_baseline_find(ep_baseline *baseline, const ep_panel *panel, const ep_scal
     /* If those axes hold everything, the last of them is the only measure of the noise. */
     if (leading > 0 && trace_beyond(baseline, leading) < 1e-6 * baseline->trace)
         leading--;
+    leading = untied_axes(&baseline->eigen, leading);
     return count_effective_markers(baseline, leading, err) || find_edge(baseline, leading, err);
 }
 
