@@ -30,7 +30,7 @@ def check_program_and_example(prefix, work):
     cohort, groups = CASES / "admixed50.bed", CASES / "admixed50.groups.tsv"
     call(*launcher(2), prefix / "bin" / "evenpca", "pca", cohort, "--groups", groups,
          "--target", "equal", "-k", 2, "--out", "run", cwd=work)
-    manual = (prefix / "share" / "doc" / "evenpca" / "docs" / "install.md").read_text()
+    manual = (prefix / "share" / "doc" / "evenpca" / "docs" / "library.md").read_text()
     (work / "example.c").write_text(re.search("```c\n(.*?)```", manual, re.DOTALL)[1])
     call("mpicc", "-std=c11", "-Wall", "-Wextra", "-Werror", "example.c", *compiler_flags(prefix),
          "-o", "example", cwd=work)

@@ -11,7 +11,7 @@ from installed import call, check_program_and_example, compiler_flags
 
 def install(*settings):
     build = os.path.relpath(Path(PROGRAM).parent, ROOT)
-    built = [f"--assume-old={build}/{name}" for name in ("evenpca", "libevenpca.a", "evenpca.1")]
+    built = [f"--assume-old={build}/{name}" for name in ("evenpca", "libevenpca.so", "evenpca.1")]
     call("make", "install", f"BUILD={build}", *built, *settings, cwd=ROOT)
 
 
@@ -29,7 +29,7 @@ def test_program_runs_and_example_links(prefix, tmp_path):
 def test_each_header_stands_alone(prefix):
     includes = [flag for flag in compiler_flags(prefix) if flag.startswith("-I")]
     call("mpicc", "-std=c11", "-fsyntax-only", "-Werror", *includes, "-x", "c",
-         *(prefix / "include" / "evenpca").iterdir())
+         *(prefix / "include").iterdir())
 
 
 def test_man_page_has_every_command_and_option(prefix):

@@ -11,7 +11,7 @@ DISTRIBUTED = $(wildcard Makefile README.md CHANGELOG.md LICENSE .ci .clang-form
 	.flake8 .gitignore configs docs include jobscripts src tests)
 
 MAN_WRITER = $(BUILD)/src/cli/man/man
-$(MAN_WRITER): %: %.o $(filter-out %/main.o,$(CLI_OBJECTS)) $(LIBRARY)
+$(MAN_WRITER): %: %.o $(LIBRARY)
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
 $(BUILD)/evenpca.1: $(MAN_WRITER)
@@ -21,10 +21,11 @@ $(BUILD)/evenpca.1: $(MAN_WRITER)
 test: $(BUILD)/evenpca.1
 
 .PHONY: install dist
-install: $(PROGRAM) $(LIBRARY) $(BUILD)/evenpca.1
+install: $(PROGRAM) $(SHARED) $(BUILD)/evenpca.1
 	install -D -t "$(INTO)/bin" $(PROGRAM)
-	install -D -m 644 -t "$(INTO)/lib" $(LIBRARY)
-	install -D -m 644 -t "$(INTO)/include/evenpca" src/evenpca/*.h
+	install -D $(SHARED) "$(INTO)/lib/$(SONAME)"
+	ln -sf $(SONAME) "$(INTO)/lib/libevenpca.so"
+	install -D -m 644 -t "$(INTO)/include" $(PUBLIC_HEADERS)
 	install -D -m 644 -t "$(INTO)/share/man/man1" $(BUILD)/evenpca.1
 	install -D -m 644 -t "$(INTO)/share/doc/evenpca" $(wildcard README.md CHANGELOG.md)
 	install -D -m 644 -t "$(INTO)/share/doc/evenpca/docs" $(wildcard docs/*.*)
@@ -36,8 +37,8 @@ install: $(PROGRAM) $(LIBRARY) $(BUILD)/evenpca.1
 		printf '%s%s%s\n' "$${site%%"$$mark"*}" "$(HOME_OF_INSTALL)/bin" "$${site#*"$$mark"}"; } | \
 		install -m 644 /dev/stdin "$(SITE)"
 	@printf '%s\n' "prefix=$(HOME_OF_INSTALL)" '' 'Name: evenpca' \
-		'Description: Weighted principal components of genotypes, on MPI' 'Version: $(VERSION)' \
-		'Cflags: "-I$${prefix}/include"' 'Libs: "-L$${prefix}/lib" -levenpca $(LDFLAGS) $(LIBS)' | \
+		'Description: Weighted principal components of genotypes' 'Version: $(VERSION)' \
+		'Cflags: "-I$${prefix}/include"' 'Libs: "-L$${prefix}/lib" "-Wl,-rpath,$${prefix}/lib" -levenpca' | \
 		install -D -m 644 /dev/stdin "$(INTO)/lib/pkgconfig/evenpca.pc"
 
 dist:

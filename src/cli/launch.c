@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -88,49 +89,23 @@ ep_launch ep_launch_prepare(void) {
     return launch;
 }
 
-int ep_launch_check(const ep_launch *launch, const ep_comm *world, ep_error *err) {
-    if (world->size > 1 || launch->copies <= 1)
-        return 0;
-    return ep_fail(err,
-                   "%ld copies were started (%s), but MPI does not connect them, so all would "
-                   "write the same files. Use this MPI's own mpirun, or srun --mpi=pmix. If each "
-                   "copy has an --out of its own, unset that variable",
-                   launch->copies, launch->variable);
+/* Asking for help or for the version writes no file. */
+static bool only_asks(int argc, char **argv) {
+    for (int i = 1; i < argc; i++)
+        if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0)
+            return true;
+    return argc < 2 || strcmp(argv[1], "help") == 0 || strcmp(argv[1], "--version") == 0;
 }
 
-/* Collective. Rank 0's phrases lie from *start to *end, each with its zero byte. */
-static int bcast_phrases(const ep_comm *world, const char *const *phrases, int64_t count,
-                         ep_pool *pool, char **start, char **end, ep_error *err) {
-    int64_t size = 0;
-    for (int64_t i = 0; i < count; i++)
-        size += (int64_t)strlen(phrases[i]) + 1;
-    ep_comm_bcast(world, &size, sizeof size);
-    char *at = *start = ep_alloc(pool, size, 1);
-    if (ep_comm_check(world, pool, err))
-        return 1;
-    for (int64_t i = 0; world->rank == 0 && i < count; i++)
-        at = stpcpy(at, phrases[i]) + 1;
-    ep_comm_bcast(world, *start, size);
-    *end = *start + size;
-    return 0;
-}
-
-int ep_launch_compare(const ep_comm *world, const char *const *phrases, int64_t count,
-                      ep_error *err) {
-    EP_SCOPED ep_pool scratch = {0};
-    char *first, *end;
-    if (bcast_phrases(world, phrases, count, &scratch, &first, &end, err))
-        return 1;
-    int64_t i = 0;
-    for (; i < count && first < end && strcmp(first, phrases[i]) == 0; i++)
-        first += strlen(first) + 1;
-    int failed =
-        (i < count || first < end) &&
-        ep_wrong_call(err,
-                      "the ranks were started differently: rank 0 has %.800s, but rank %d has "
-                      "%.800s. Give every host the same command and files. Only --kernel, "
-                      "--threads, --memory and --scratch may differ",
-                      first < end ? first : "no more", world->rank,
-                      i < count ? phrases[i] : "no more");
-    return ep_comm_agree(world, failed, err);
+bool ep_launch_refuses(const ep_launch *launch, int ranks, int argc, char **argv) {
+    if (ranks > 1 || launch->copies <= 1 || only_asks(argc, argv))
+        return false;
+    fprintf(
+        stderr,
+        "evenpca: error: %ld copies were started (%s), but MPI does not connect them, so all would "
+        "write the same files. Use a build with MPI, and that MPI's own mpirun or srun --mpi=pmix. "
+        "If each "
+        "copy has an --out of its own, unset that variable\n",
+        launch->copies, launch->variable);
+    return true;
 }

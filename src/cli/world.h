@@ -2,9 +2,14 @@
 #ifndef EVENPCA_CLI_WORLD_H
 #define EVENPCA_CLI_WORLD_H
 
-#include "evenpca/comm.h"
+#include <evenpca.h>
 
-ep_comm ep_world_start(ep_log *log);
+typedef struct {
+    int rank, size;
+} ep_world;
+
+ep_world ep_world_start(void);
+void ep_world_share(evenpca_run *run);
 void ep_world_finish(void);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -45,7 +46,7 @@ int ep_output_spare(const ep_output *output, const char *const *suffixes, const 
                     ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
     struct stat source, target;
-    for (; *suffixes && stat(input, &source) == 0; suffixes++) {
+    for (; !output->in_memory && *suffixes && stat(input, &source) == 0; suffixes++) {
         const char *path = ep_format(&scratch, "%s%s", output->prefix, *suffixes);
         if (path && stat(path, &target) == 0 && source.st_dev == target.st_dev &&
             source.st_ino == target.st_ino)
@@ -75,6 +76,14 @@ static int create(ep_output_file *file, ep_error *err) {
     return 0;
 }
 
+static int create_in_memory(ep_output_file *file, ep_pool *pool, ep_error *err) {
+    file->bytes = ep_alloc(pool, 1, sizeof *file->bytes);
+    if (ep_pool_check(pool, err))
+        return 1;
+    file->stream = open_memstream(&file->bytes->at, &file->bytes->size);
+    return !file->stream && cannot_write(file->path, errno, err);
+}
+
 int ep_output_open(ep_output *output, const char *suffix, FILE **stream, ep_error *err) {
     ep_pool *pool = &output->pool;
     ep_output_file file = {.suffix = ep_format(pool, "%s", suffix),
@@ -83,7 +92,8 @@ int ep_output_open(ep_output *output, const char *suffix, FILE **stream, ep_erro
     ep_output_file *files = ep_grow(pool, output->files, output->count + 1, sizeof *files);
     if (files)
         output->files = files;
-    if (ep_pool_check(pool, err) || create(&file, err))
+    if (ep_pool_check(pool, err) ||
+        (output->in_memory ? create_in_memory(&file, pool, err) : create(&file, err)))
         return 1;
     output->files[output->count++] = file;
     *stream = file.stream;
@@ -122,32 +132,43 @@ int ep_flush_cause(FILE *stream) {
 
 static int finish(ep_output_file *file, ep_error *err) {
     int cause = ep_flush_cause(file->stream);
-    if (!cause && fsync(fileno(file->stream)) != 0)
+    if (!cause && !file->bytes && fsync(fileno(file->stream)) != 0)
         cause = errno;
     return cause && cannot_write(file->path, cause, err);
 }
 
 int ep_output_commit(ep_output *output, ep_error *err) {
     for (int i = 0; i < output->count; i++)
-        if (finish(&output->files[i], err) || check_name(output->files[i].path, err)) {
+        if (finish(&output->files[i], err) ||
+            (!output->in_memory && check_name(output->files[i].path, err))) {
             ep_error_add(err, ". No earlier result was replaced");
             return 1;
         }
     for (int i = 0; i < output->move_count; i++)
         if (rename(output->moves[i].from, output->moves[i].to) != 0)
             return cannot_write(output->moves[i].to, errno, err);
-    for (int i = 0; i < output->count; i++)
+    for (int i = 0; !output->in_memory && i < output->count; i++)
         if (rename(output->files[i].partial, output->files[i].path) != 0)
             return cannot_write(output->files[i].path, errno, err);
     output->committed = true;
     return 0;
 }
 
+ep_output_bytes ep_output_take(ep_output_file *file) {
+    fclose(file->stream);
+    file->stream = NULL;
+    return *file->bytes;
+}
+
 void ep_output_free(ep_output *output) {
     for (int i = 0; i < output->count; i++) {
-        if (!output->committed)
-            unlink(output->files[i].partial);
-        fclose(output->files[i].stream);
+        ep_output_file *file = &output->files[i];
+        if (!output->committed && !output->in_memory)
+            unlink(file->partial);
+        if (file->stream)
+            fclose(file->stream);
+        if (file->stream && file->bytes)
+            free(file->bytes->at);
     }
     ep_pool_free(&output->pool);
     *output = (ep_output){0};

@@ -8,8 +8,14 @@
 #include <stdio.h>
 
 typedef struct {
+    char *at; /* from malloc */
+    size_t size;
+} ep_output_bytes;
+
+typedef struct {
     const char *suffix, *path, *partial;
     FILE *stream;
+    ep_output_bytes *bytes; /* of an output in memory */
 } ep_output_file;
 
 typedef struct {
@@ -21,6 +27,7 @@ typedef struct {
     ep_output_file *files;
     ep_output_move *moves;
     int count, move_count;
+    bool in_memory; /* no file is touched, and ep_output_init is not needed */
     bool committed;
     ep_pool pool;
 } ep_output;
@@ -39,6 +46,8 @@ bool ep_output_has(const ep_output *output, const char *suffix);
 EP_CHECKED int ep_output_set_aside(ep_output *output, const char *suffix, const char *stem,
                                    ep_error *err);
 EP_CHECKED int ep_output_commit(ep_output *output, ep_error *err);
+/* Hands over the bytes of a committed output in memory. */
+ep_output_bytes ep_output_take(ep_output_file *file);
 /* Removes whatever was not committed. */
 void ep_output_free(ep_output *output);
 

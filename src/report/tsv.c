@@ -36,7 +36,7 @@ void ep_tsv_series(ep_tsv *tsv, const char *stem, int count) {
         fprintf(cell(tsv), "%s%d", stem, i);
 }
 
-static bool looks_like_formula(const char *text) {
+bool ep_tsv_looks_like_formula(const char *text) {
     if (text[0] != '+' && text[0] != '-')
         return text[0] == '=' || text[0] == '@';
     char *end;
@@ -53,7 +53,7 @@ static void put_for_spreadsheet(FILE *stream, const char *text) {
     bool quoted = strpbrk(text, "\"\t\r\n");
     if (quoted)
         putc_unlocked('"', stream);
-    if (looks_like_formula(text))
+    if (ep_tsv_looks_like_formula(text))
         putc_unlocked('\'', stream);
     for (; *text; text++) {
         if (*text == '"')

@@ -23,6 +23,7 @@ void ep_tsv_series(ep_tsv *tsv, const char *stem, int count);
 /* Users' text. Unless the file is plain, it is quoted if it must be, and behind an apostrophe if a
  * spreadsheet would run it. */
 void ep_tsv_text(ep_tsv *tsv, const char *text);
+bool ep_tsv_looks_like_formula(const char *text);
 void ep_tsv_integer(ep_tsv *tsv, int64_t value);
 /* 9 significant digits; NAN is written as NA. */
 void ep_tsv_number(ep_tsv *tsv, double value);

@@ -1,5 +1,5 @@
 /* Prints the man page, from the tables that drive the parser and the help. */
-#include "cli/command.h"
+#include "api/command.h"
 #include "evenpca/version.h"
 
 #include <string.h>
