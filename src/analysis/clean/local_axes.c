@@ -31,7 +31,12 @@ static bool is_clear(const ep_baseline *baseline, int64_t axis, double clearance
            baseline->edge + clearance * (baseline->edge - mean_noise(baseline));
 }
 
-int64_t ep_axes_that_count(const ep_baseline *baseline) {
+bool ep_axis_may_be_strong_region(const ep_baseline *baseline, int64_t axis) {
+    return is_clear(baseline, axis, UNPRUNED_CLEARANCE);
+}
+
+/* Collective. The axes up to the last that is genome-wide or well above the noise. */
+static int64_t count_outstanding(const ep_baseline *baseline) {
     int64_t axes = baseline->eigen.count;
     while (axes > 0 && !ep_axis_is_genome_wide(baseline, axes - 1) &&
            !is_clear(baseline, axes - 1, CLEARANCE))
@@ -262,7 +267,7 @@ static int drop_either(ep_cleaning *cleaning, const space *self, ep_error *err) 
 int ep_drop_local_axes(ep_cleaning *cleaning, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
     space self = {.baseline = cleaning->baseline};
-    int64_t axes = ep_axes_that_count(self.baseline);
+    int64_t axes = count_outstanding(self.baseline);
     return axes > 0 &&
            (gather(&self, axes, &scratch, err) ||
             share_fates(cleaning,

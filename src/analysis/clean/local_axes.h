@@ -5,8 +5,8 @@
 #include "analysis/clean/structure.h"
 #include "evenpca/cleaning.h"
 
-/* Collective. Up to the last axis that is genome-wide, or lies clear of the bulk of the noise. */
-int64_t ep_axes_that_count(const ep_baseline *baseline);
+/* Whether an axis of unpruned markers is further above the noise than ordinary LD puts one. */
+bool ep_axis_may_be_strong_region(const ep_baseline *baseline, int64_t axis);
 
 /* Both are collective. They drop those markers from the cleaning's selection, and record the
  * regions. Before pruning, any block of LD makes an axis in the noise, so only the strongest

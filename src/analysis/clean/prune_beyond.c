@@ -59,31 +59,72 @@ static void describe(const ep_structure *structure, int64_t j, double *numbers) 
     numbers[STRUCTURED] = sqrt(structured);
 }
 
-static inline double least(double a, double b) {
+/* A batch's numbers side by side, so that one loop over them rules out most pairs. */
+typedef struct {
+    float mean[EP_LINE_BATCH], sum[EP_LINE_BATCH], squares[EP_LINE_BATCH];
+    float missing[EP_LINE_BATCH], left[EP_LINE_BATCH], structured[EP_LINE_BATCH];
+} batch_numbers;
+
+static batch_numbers side_by_side(const double *const *numbers, int64_t count) {
+    batch_numbers batch = {0};
+    for (int64_t b = 0; b < count; b++) {
+        batch.mean[b] = (float)numbers[b][MEAN];
+        batch.sum[b] = (float)numbers[b][SUM];
+        batch.squares[b] = (float)numbers[b][SQUARES];
+        batch.missing[b] = (float)numbers[b][MISSING];
+        batch.left[b] = (float)numbers[b][LEFT];
+        batch.structured[b] = (float)numbers[b][STRUCTURED];
+    }
+    return batch;
+}
+
+static inline float least(float a, float b) {
     return a < b ? a : b;
 }
 
 /* A missing call is the mean. In the planes it is 0, which can only lower the covariance, and by no
- * more than the other marker can hold there. Few pairs need the exact counts. */
+ * more than the other marker can hold there. Returns a bit for each of the batch that may then be
+ * linked with the marker x. */
+static uint32_t screen(const pruner *self, const double *x, const batch_numbers *y,
+                       const uint32_t *distance) {
+    static const float ROUNDING = 0.01F;
+    float mean = (float)x[MEAN], sum = (float)x[SUM], squares = (float)x[SQUARES];
+    float missing = (float)x[MISSING], structured = (float)x[STRUCTURED];
+    float limit = (float)(self->limit * x[LEFT]), people = (float)self->people;
+    int32_t open[EP_LINE_BATCH], any = 0;
+#pragma omp simd reduction(| : any)
+    for (int b = 0; b < EP_LINE_BATCH; b++) {
+        float means = mean * y->mean[b];
+        float low = (squares + y->squares[b] - (float)(int32_t)distance[b]) / 2 - people * means;
+        float hidden =
+            (least(missing, y->missing[b]) * means + y->mean[b] * least(2 * y->missing[b], sum) +
+             mean * least(2 * missing, y->sum[b])) /
+            2;
+        open[b] = fabsf(low + hidden) + hidden + structured * y->structured[b] + ROUNDING >
+                  limit * y->left[b];
+        any |= open[b];
+    }
+    uint32_t bits = 0;
+    for (int b = 0; any && b < EP_LINE_BATCH; b++)
+        bits |= (uint32_t)open[b] << b;
+    return bits;
+}
+
 static bool are_linked(const pruner *self, const window *kept, int64_t a, int64_t b,
                        uint32_t distance) {
     const double *x = kept->numbers[a], *y = kept->numbers[b];
     double means = x[MEAN] * y[MEAN], limit = self->limit * x[LEFT] * y[LEFT];
-    double low = (x[SQUARES] + y[SQUARES] - distance) / 2 - self->people * means;
-    double hidden = least(x[MISSING], y[MISSING]) * means +
-                    y[MEAN] * least(2 * y[MISSING], x[SUM]) +
-                    x[MEAN] * least(2 * x[MISSING], y[SUM]);
-    if (fabs(low + hidden / 2) + hidden / 2 + x[STRUCTURED] * y[STRUCTURED] <= limit)
-        return false;
+    double covariance = (x[SQUARES] + y[SQUARES] - distance) / 2 - self->people * means;
     for (int64_t axis = ALONG; axis < ALONG + self->axes; axis++)
-        low -= x[axis] * y[axis];
-    if (hidden > 0 && fabs(low + hidden / 2) + hidden / 2 > limit) {
+        covariance -= x[axis] * y[axis];
+    double most_hidden = x[MISSING] * (means + 2 * x[MEAN]) + 2 * y[MISSING] * y[MEAN];
+    if (most_hidden > 0 && fabs(covariance + most_hidden / 2) + most_hidden / 2 > limit) {
         ep_hidden_calls calls = ep_planes_hidden(self->kernel, kept->lines, a, b);
-        low += (double)(calls.missing - self->fetched.padding) * means +
-               y[MEAN] * (calls.ones[0] + 2.0 * calls.twos[0]) +
-               x[MEAN] * (calls.ones[1] + 2.0 * calls.twos[1]);
+        covariance += (double)(calls.missing - self->fetched.padding) * means +
+                      y[MEAN] * (calls.ones[0] + 2.0 * calls.twos[0]) +
+                      x[MEAN] * (calls.ones[1] + 2.0 * calls.twos[1]);
     }
-    return fabs(low) > limit * (1 + 1e-6);
+    return fabs(covariance) > limit * (1 + 1e-6);
 }
 
 /* Meets a batch with the kept lines from `first` up to `end`, and returns the new end. */
@@ -91,15 +132,18 @@ static int64_t admit(const pruner *self, const window *kept, int64_t first, int6
                      int64_t count, int64_t decides_from) {
     uint32_t dropped = 0;
     ep_planes_distances(self->kernel, kept->lines, first, end + count, end, kept->distances);
-    for (int64_t b = 0; b < count; b++) {
-        int64_t reach = self->reach[kept->step[end + b]];
-        for (int64_t a = end + b - 1; a >= first && kept->step[a] >= reach; a--)
-            if ((a < end || !(dropped >> (a - end) & 1)) &&
-                are_linked(self, kept, a, end + b,
-                           kept->distances[(a - first) * EP_LINE_BATCH + b])) {
+    batch_numbers batch = side_by_side(kept->numbers + end, count);
+    for (int64_t a = first; a < end + count; a++) {
+        if (a >= end && dropped >> (a - end) & 1)
+            continue;
+        const uint32_t *distance = kept->distances + (a - first) * EP_LINE_BATCH;
+        for (uint32_t open = screen(self, kept->numbers[a], &batch, distance) & ~dropped; open;
+             open &= open - 1) {
+            int b = __builtin_ctz(open);
+            if (b < count && end + b > a && kept->step[a] >= self->reach[kept->step[end + b]] &&
+                are_linked(self, kept, a, end + b, distance[b]))
                 dropped |= (uint32_t)1 << b;
-                break;
-            }
+        }
     }
     int64_t to = end;
     for (int64_t from = end; from < end + count; from++) {

@@ -10,9 +10,26 @@
  * marker's fate depends on rounding, and so on the grid or the kernel. */
 static const double ROUGH = 0.01, FINE = 1e-8;
 enum { FIRST_AXES = 10 };
+/* An axis with less of the variance cannot bind one marker in a window closely enough to prune. */
+static const double LINKING_SHARE = 0.002;
 
 bool ep_axis_is_genome_wide(const ep_baseline *baseline, int64_t axis) {
     return baseline->test[axis].p_value < ep_threshold.axis_p_value;
+}
+
+static bool may_link_markers(const ep_baseline *baseline, int64_t axis) {
+    return ep_axis_is_genome_wide(baseline, axis) &&
+           baseline->eigen.values[axis] >= LINKING_SHARE * baseline->trace;
+}
+
+/* Collective. */
+static int64_t count_axes(const ep_baseline *baseline) {
+    int64_t axes = baseline->eigen.count;
+    while (axes > 0 && !may_link_markers(baseline, axes - 1) &&
+           !ep_axis_may_be_strong_region(baseline, axes - 1))
+        axes--;
+    ep_comm_bcast(&baseline->mixture.panel->grid->all, &axes, sizeof axes);
+    return axes;
 }
 
 /* Collective. A missing call is the mean here, as it will be in the correlations, so that the axes
@@ -25,7 +42,7 @@ static int fit_roughly(ep_structure *self, ep_error *err) {
         ep_baseline_free(&self->baseline);
         if (ep_baseline_find(&self->baseline, thinned, &self->scaling, NULL, NULL, &settings, err))
             return 1;
-        if (self->baseline.eigen.count < settings.axes ||
+        if (count_axes(&self->baseline) < settings.axes ||
             !ep_axis_is_genome_wide(&self->baseline, settings.axes - 1) ||
             2 * settings.axes > ep_min(EP_MOST_STRUCTURE_AXES, thinned->member_count / 2))
             return 0;
@@ -62,7 +79,7 @@ int ep_structure_find(ep_structure *self, const ep_panel *panel, const ep_select
         ep_panel_list_missing(&self->thinned, err) || fit_roughly(self, err))
         return 1;
     const ep_baseline *rough = &self->baseline;
-    int64_t axes = ep_axes_that_count(rough);
+    int64_t axes = count_axes(rough);
     ep_solver_settings solver = {
         .solver = EP_SOLVER_ITERATIVE, .tolerance = FINE, .memory = INT64_MAX, .threads = 1};
     if (axes > 0 &&

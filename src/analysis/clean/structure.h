@@ -5,7 +5,7 @@
 
 #include "analysis/fit/baseline.h"
 
-enum { EP_LD_MEMBERS = 2048, EP_STRUCTURE_MARKERS = 32768, EP_MOST_STRUCTURE_AXES = 80 };
+enum { EP_LD_MEMBERS = 2048, EP_STRUCTURE_MARKERS = 16384, EP_MOST_STRUCTURE_AXES = 80 };
 
 typedef struct {
     ep_panel thinned;
