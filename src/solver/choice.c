@@ -74,11 +74,12 @@ static ep_choice iterative_cost(const ep_problem *problem, int threads) {
     double samples = (double)problem->samples, markers = (double)problem->markers;
     int64_t block = ep_iterative_block(problem->axes);
     int64_t capacity = ep_iterative_capacity(problem->axes, block, problem->samples);
+    double vectors = (double)capacity / problem->grid_columns + (double)block;
     /* Between what axes of clear structure take and what axes in the noise do. */
     double products = (double)ep_min(problem->samples, 40 + 10 * problem->axes);
     double each = markers > 0 ? 2 * markers / EP_PACKED_RATE : samples / EP_NARROW_DENSE_RATE;
     return (ep_choice){.solver = EP_SOLVER_ITERATIVE,
-                       .bytes = sizeof(double) * rows_of(problem) * (double)capacity +
+                       .bytes = sizeof(double) * rows_of(problem) * vectors +
                                 product_bytes(problem, block) + turn_bytes(capacity),
                        .seconds = products * samples * each / problem->grid_rows /
                                   problem->grid_columns / threads,

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LEAST_CAPACITY = 128, MOST_STEPS = 2000 };
+enum { LEAST_CAPACITY = 128, MOST_STEPS = 4000, CHEAP_LOOK = 96, MOST_WAIT = 12 };
 
 typedef struct {
     const ep_operator *op;
@@ -18,16 +18,16 @@ typedef struct {
     ep_product product;
     ep_dense projected; /* the upper triangle of basis' A basis */
     ep_dense ritz;      /* its eigenvectors */
-    double *values, *gram;
+    double *values;
     ep_pool pool;
 } lanczos;
 
 int64_t ep_iterative_block(int64_t axes) {
-    return axes <= 24 ? 4 : axes <= 60 ? 8 : axes <= 160 ? 16 : 32;
+    return axes <= 48 ? 4 : axes <= 120 ? 8 : axes <= 240 ? 16 : 32;
 }
 
 int64_t ep_iterative_capacity(int64_t axes, int64_t block, int64_t size) {
-    int64_t capacity = ep_max(LEAST_CAPACITY, 3 * axes + 6 * block);
+    int64_t capacity = ep_max(LEAST_CAPACITY, 3 * axes + 6 * block + 24);
     return capacity + block > size ? size : capacity;
 }
 
@@ -65,7 +65,6 @@ static int lanczos_start(lanczos *self, ep_dense start, ep_error *err) {
     self->projected = ep_dense_new(pool, capacity, capacity);
     self->ritz = ep_dense_new(pool, capacity, capacity);
     self->values = ep_alloc(pool, capacity, sizeof(double));
-    self->gram = ep_alloc(pool, block * block, sizeof(double));
     if (ep_comm_check(&self->op->grid->all, pool, err))
         return 1;
     ep_dense first = self->product.result;
@@ -78,14 +77,14 @@ static int lanczos_start(lanczos *self, ep_dense start, ep_error *err) {
     return ep_basis_append(&self->basis, first, block, err);
 }
 
-/* Multiplies the newest `count` vectors. The product's result is left with what is new in them. */
-static int multiply_newest(lanczos *self, int64_t count, ep_error *err) {
-    int64_t size = self->basis.vectors.columns;
-    ep_dense newest = ep_dense_columns(self->basis.vectors, size - count, count);
-    if (ep_operator_apply(self->op, self->how.precision, newest, &self->product, err))
+/* The product's result is left with what is new in it. Only rounding ties it to the vectors before
+ * `near`. */
+static int multiply_newest(lanczos *self, int64_t near, ep_error *err) {
+    int64_t size = self->basis.vectors.columns, count = self->basis.newest.columns;
+    if (ep_operator_apply(self->op, self->how.precision, self->basis.newest, &self->product, err))
         return 1;
-    ep_dense_copy(ep_basis_remove(&self->basis, self->product.result),
-                  ep_dense_columns(ep_dense_rows(self->projected, 0, size), size - count, count));
+    ep_basis_remove(&self->basis, near, self->product.result,
+                    ep_dense_columns(ep_dense_rows(self->projected, 0, size), size - count, count));
     return 0;
 }
 
@@ -127,10 +126,8 @@ static bool is_good_enough(const lanczos *self, int64_t axis, double residual) {
 }
 
 /* The largest relative residual that counts. */
-static double worst_residual(const lanczos *self) {
-    ep_dense rest = self->product.result,
-             gram = ep_dense_of(self->gram, rest.columns, rest.columns);
-    ep_operator_dot(self->op, rest, rest, gram);
+static double worst_residual(lanczos *self) {
+    ep_dense gram = ep_basis_gram(&self->basis, self->product.result);
     double worst = 0;
     for (int64_t axis = 0; axis <= self->axes; axis++) {
         double residual = residual_of(self, gram, axis);
@@ -151,20 +148,34 @@ static void restart(lanczos *self) {
     }
 }
 
+/* The steps until the next look at the residuals. Every rank waits for a look, which is dear once
+ * the basis is large, and by then a step seldom shrinks a residual by more than this. */
+static int64_t steps_to_wait(const lanczos *self, double worst) {
+    static const double BEST_GAIN = 1.6;
+    double steps = log(worst / self->how.tolerance) / log(BEST_GAIN);
+    return self->ritz.rows < CHEAP_LOOK ? 1 : (int64_t)fmin(steps, MOST_WAIT);
+}
+
 static int converge(lanczos *self, int64_t *products, ep_error *err) {
     const ep_operator *op = self->op;
     double worst = INFINITY;
-    for (int64_t step = 1, count = self->block; step <= MOST_STEPS; step++) {
-        int64_t size = self->basis.vectors.columns;
-        if (multiply_newest(self, count, err) || (size >= self->axes && find_ritz_pairs(self, err)))
+    for (int64_t step = 1, next_look = 1, near = 0; step <= MOST_STEPS; step++) {
+        int64_t size = self->basis.vectors.columns, count = ep_min(self->block, op->size - size);
+        bool full = size + count > self->basis.vectors.stride;
+        if (multiply_newest(self, near, err))
             return 1;
-        *products += count;
-        worst = size == op->size ? 0 : size > self->axes ? worst_residual(self) : INFINITY;
-        if (worst <= self->how.tolerance)
-            return 0;
-        ep_log_progress(op->grid->log, "step %d, residual %.1e", (int)step, worst);
-        count = ep_min(self->block, op->size - size);
-        if (size + count > self->basis.vectors.stride)
+        *products += self->basis.newest.columns;
+        if (count == 0 || full || (size > self->axes && step >= next_look)) {
+            if (find_ritz_pairs(self, err))
+                return 1;
+            worst = count == 0 ? 0 : worst_residual(self);
+            if (worst <= self->how.tolerance)
+                return 0;
+            ep_log_progress(op->grid->log, "step %d, residual %.1e", (int)step, worst);
+            next_look = step + steps_to_wait(self, worst);
+        }
+        near = full ? 0 : size - self->basis.newest.columns;
+        if (full)
             restart(self);
         if (ep_basis_append(&self->basis, self->product.result, count, err))
             return 1;
@@ -204,7 +215,7 @@ int ep_iterative_solve(const ep_operator *op, ep_iteration how, ep_dense vectors
             return 1;
         if (may_hide_copies(&self))
             continue;
-        ep_dense_multiply(1, self.basis.vectors, ep_dense_columns(self.ritz, 0, axes), 0, vectors);
+        ep_basis_expand(&self.basis, ep_dense_columns(self.ritz, 0, axes), vectors);
         *next = axes < self.ritz.rows ? self.values[axes] : 0;
         return 0;
     }
