@@ -140,7 +140,9 @@ int ep_session_cleaning_settings(const ep_options *options, ep_cleaning_settings
                                .geno = limit_of(options, &options->geno),
                                .maf = limit_of(options, &options->maf),
                                .prune.r2 = limit_of(options, &options->prune),
-                               .scale = options->scale};
+                               .scale = options->scale,
+                               .pairwise_fst = options->pairwise_fst,
+                               .scan = options->scan};
     return choose_window(options, settings, err);
 }
 

@@ -30,8 +30,8 @@ void ep_log_free(ep_log *log) {
 
 const char *ep_stage_name(ep_stage stage) {
     static const char *const names[EP_STAGES] = {
-        "start", "load",     "select",   "kinship",    "prune",    "solve", "axes",
-        "map",   "diagnose", "controls", "replicates", "simulate", "write", "report"};
+        "start",    "load",    "select",   "kinship",    "prune",    "solve", "axes",  "map",
+        "diagnose", "markers", "controls", "replicates", "simulate", "write", "report"};
     return names[stage];
 }
 

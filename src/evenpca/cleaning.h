@@ -30,7 +30,13 @@ typedef struct {
     ep_scale scale;
     /* Those whom the target gives no weight then stay members, since another mixture needs them. */
     bool compares_mixtures;
+    bool pairwise_fst, scan; /* will follow the fit */
 } ep_cleaning_settings;
+
+/* Whether the calls of the markers that cleaning drops are still needed. */
+static inline bool ep_cleaning_keeps_markers(const ep_cleaning_settings *settings) {
+    return settings->pairwise_fst || settings->scan;
+}
 
 /* The steps that act, once the defaults and their guards are settled. */
 typedef struct {
@@ -61,7 +67,8 @@ typedef struct {
 } ep_cleaning;
 
 /* Collective. The steps that need no fit of all members. It compacts the loaded dataset to the
- * markers that are left. The cleaning must not move, and starts zeroed. */
+ * markers that are left, unless it keeps the others. The cleaning must not move, and starts zeroed.
+ */
 EP_CHECKED int ep_clean(ep_cleaning *self, ep_dataset *dataset, const ep_target *target,
                         const ep_cleaning_settings *settings, ep_error *err);
 /* Collective. The other steps: fits, narrows and fits again until the axes stand, and sets the

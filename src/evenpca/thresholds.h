@@ -42,6 +42,10 @@
     X(outlying_load, 11) \
     X(outlying_marker_share, 0.02) \
     X(outlying_axis_share, 0.05) \
+    /* The scan needs so many markers for each axis to tell what is usual. A marker stands out if \
+     * its p-value is below the next, divided by the number of tested markers. */ \
+    X(scan_markers_per_axis, 50) \
+    X(scan_family_error, 0.05) \
     /* An axis that turns by no more than this keeps its direction. */ \
     X(stable_degrees, 10) \
     /* The control is this percentile of the turns that chance gives. Its own error reaches to the \

@@ -18,7 +18,8 @@ enum { MOST_REFITS = 5 };
 static int lay_out(ep_cleaning *self, ep_dataset *dataset, ep_error *err) {
     ep_panel_free(&self->panel);
     return ep_selection_check(&self->selection, err) ||
-           ep_dataset_compact(dataset, self->selection.fate, err) ||
+           (!ep_cleaning_keeps_markers(&self->settings) &&
+            ep_dataset_compact(dataset, self->selection.fate, err)) ||
            ep_panel_make(&self->panel, &self->selection, err) ||
            ep_scaling_make(&self->scaling, &self->panel, self->settings.scale, err);
 }

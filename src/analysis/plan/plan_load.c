@@ -40,6 +40,10 @@ static int64_t most_of(const ep_dataset *dataset, int64_t mine) {
     return mine;
 }
 
+static int64_t held_beside_calls(const ep_dataset *dataset) {
+    return ep_memory_held() - ep_store_resident_bytes(&dataset->matrix->store);
+}
+
 /* Collective. */
 static ep_job job_of(const ep_selection *selection, const ep_weights *weights,
                      const ep_request *request) {
@@ -58,8 +62,7 @@ static ep_job job_of(const ep_selection *selection, const ep_weights *weights,
     job.resources = dataset->resources;
     job.grid_rows = dataset->grid.rows;
     job.grid_columns = dataset->grid.columns;
-    job.held = (double)most_of(dataset,
-                               ep_memory_held() - ep_store_resident_bytes(&dataset->matrix->store));
+    job.held = (double)most_of(dataset, held_beside_calls(dataset));
     if (request->sensitivity)
         ep_expect_draws(&job, weights);
     return job;
@@ -183,6 +186,21 @@ static int load(ep_dataset *dataset, const ep_request *request, ep_error *err) {
            follow(&plan, dataset, err);
 }
 
+/* Collective. A panel's copy is read far more often than the dataset's calls, so it has the first
+ * claim on the budget. */
+static int follow_with_copy(const ep_plan *plan, ep_dataset *dataset, ep_matrix *copy,
+                            ep_error *err) {
+    ep_store *whole = &dataset->matrix->store;
+    int64_t budget = dataset->matrix->budget = (int64_t)plan->budget;
+    int64_t copied = copy->store.strips * copy->store.rows * (int64_t)sizeof(uint64_t);
+    log_plan(plan, dataset->grid.log);
+    int failed = budget - copied < ep_store_resident_bytes(whole) &&
+                 ep_store_fit(whole, ep_max(0, budget - copied), err);
+    copy->budget = ep_max(0, budget - ep_store_resident_bytes(whole));
+    return ep_comm_agree(&dataset->grid.all,
+                         failed || ep_store_fit(&copy->store, copy->budget, err), err);
+}
+
 static bool lacks_calls(const ep_scaling *scaling) {
     for (int64_t j = 0; j < scaling->columns; j++)
         if (ep_marker_missing(scaling, j) > 0)
@@ -197,8 +215,15 @@ int ep_plan_load(ep_dataset *dataset, ep_cleaning *cleaning, const ep_request *r
         return 1;
     ep_job job = job_of(&cleaning->selection, &cleaning->weights, request);
     take_layout(&job, dataset);
+    ep_matrix *copy = cleaning->panel.copy;
+    if (copy) {
+        job.used_columns = most_of(dataset, copy->columns);
+        job.held = (double)most_of(dataset, held_beside_calls(dataset) -
+                                                ep_store_resident_bytes(&copy->store));
+    }
     ep_plan plan;
     job.complete = most_of(dataset, lacks_calls(&cleaning->scaling)) == 0;
-    return plan_or_hope(&plan, &job, job, EP_PHASE_ANALYSE, err) || follow(&plan, dataset, err) ||
+    return plan_or_hope(&plan, &job, job, EP_PHASE_ANALYSE, err) ||
+           (copy ? follow_with_copy(&plan, dataset, copy, err) : follow(&plan, dataset, err)) ||
            ep_clean_axes(cleaning, dataset, request->target, request->pca, err);
 }

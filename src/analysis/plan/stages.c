@@ -24,6 +24,7 @@ static const struct {
     {ep_kinship_demand, FITS, EP_PHASE_CLEAN, IN(KINSHIP) | IN(SELECT)},
     {ep_pruning_demand, FITS, EP_PHASE_CLEAN, IN(PRUNE)},
     {ep_structure_demand, FITS, EP_PHASE_CLEAN, IN(PRUNE) | IN(SOLVE) | IN(AXES)},
+    {ep_panel_copy_demand, FOR(PCA), EP_PHASE_ANALYSE, IN(SELECT)},
     {ep_baseline_demand, FITS, EP_PHASE_ANALYSE, IN(SELECT) | IN(SOLVE) | IN(AXES)},
     {ep_fit_demand, FOR(PCA), EP_PHASE_ANALYSE, IN(SOLVE) | IN(AXES)},
     {ep_sensitivity_demand, FOR(SENSITIVITY), EP_PHASE_ANALYSE,
@@ -32,6 +33,8 @@ static const struct {
     {ep_diagnosis_demand, FOR(PCA), EP_PHASE_ANALYSE, IN(DIAGNOSE)},
     {ep_map_demand, FITS, EP_PHASE_ANALYSE, IN(MAP)},
     {ep_diagnosis_demand, FOR(SENSITIVITY), EP_PHASE_ANALYSE, IN(DIAGNOSE)},
+    {ep_fst_demand, FOR(PCA), EP_PHASE_ANALYSE, IN(MARKERS)},
+    {ep_scan_demand, FOR(PCA), EP_PHASE_ANALYSE, IN(MARKERS)},
     {ep_projection_demand, FOR(PROJECT), EP_PHASE_ANALYSE, IN(LOAD) | IN(SELECT) | IN(MAP)},
     {output_demand, FITS | FOR(PROJECT), EP_PHASE_ANALYSE, IN(WRITE) | IN(REPORT)},
 };

@@ -8,7 +8,8 @@
 
 ep_demand_of ep_load_demand, ep_cleaning_demand, ep_kinship_demand, ep_pruning_demand,
     ep_structure_demand, ep_baseline_demand, ep_fit_demand, ep_sensitivity_demand,
-    ep_diagnosis_demand, ep_map_demand, ep_projection_demand;
+    ep_diagnosis_demand, ep_map_demand, ep_projection_demand, ep_panel_copy_demand, ep_fst_demand,
+    ep_scan_demand;
 
 /* A run is planned anew at the start of each phase, when more of its sizes are known. */
 typedef enum { EP_PHASE_LOAD, EP_PHASE_CLEAN, EP_PHASE_ANALYSE } ep_phase;
