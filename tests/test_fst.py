@@ -73,17 +73,34 @@ def test_relatives_the_target_and_other_groups_change_nothing(tmp_path):
         assert by_pair(outputs)[pair] == pytest.approx(by_pair(alone)[pair], rel=1e-5)
 
 
+def from_vcf(folder, field, cells, groups):
+    ids = [f"S{i + 1}" for i in range(len(groups))]
+    path = write_rows(folder / "d.vcf", [
+        ["##fileformat=VCFv4.2"],
+        ["#CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO", "FORMAT", *ids],
+        *([1, j + 1, f"M{j}", "A", "G", ".", ".", ".", field, *row]
+          for j, row in enumerate(cells))])
+    return analyse("pca", path, BY_DEFAULT, "--calls", field, "--pairwise-fst", "--scan",
+                   "--groups", write_rows(folder / "groups", zip(ids, groups)), out=folder / "d")
+
+
+def test_low_depth_does_not_bring_groups_closer(tmp_path):
+    calls, groups = drifted_groups(1, [30, 30], 2000, fst=0.05)
+    rng = np.random.default_rng(1)
+    depth = rng.poisson(1.5, calls.T.shape + (1,))
+    reads = rng.binomial(depth, np.clip(calls.T[..., None] / 2, 0.005, 0.995))
+    chance = np.array([0.005, 0.5, 0.995])
+    phred = -10 * (reads * np.log10(chance) + (depth - reads) * np.log10(1 - chance))
+    phred = np.round(phred - phred.min(axis=2, keepdims=True)).astype(int)
+    cells = [[",".join(map(str, cell)) for cell in row] for row in phred.tolist()]
+    fst = from_vcf(tmp_path, "PL", cells, groups).table("fst").numbers("fst")
+    assert fst == pytest.approx([0.05], abs=0.008)
+
+
 def test_dosages_count_as_they_are(tmp_path):
     calls, groups = drifted_groups(5, [20, 15], 1200)
     dosages = np.round(127 * (0.8 * calls + 0.2 * calls.mean(axis=0))) / 127
-    ids = [f"S{i + 1}" for i in range(35)]
-    write_rows(tmp_path / "d.vcf", [
-        ["##fileformat=VCFv4.2"],
-        ["#CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO", "FORMAT", *ids],
-        *([1, j + 1, f"M{j}", "A", "G", ".", ".", ".", "DS", *np.round(column, 4)]
-          for j, column in enumerate(dosages.T))])
-    outputs = analyse("pca", tmp_path / "d.vcf", BY_DEFAULT, "--pairwise-fst", "--scan", "--groups",
-                      write_rows(tmp_path / "groups", zip(ids, groups)), out=tmp_path / "d")
+    outputs = from_vcf(tmp_path, "DS", np.round(dosages.T, 4), groups)
     a, b = dosages[:20] / 2, dosages[20:] / 2
     p, q = a.mean(axis=0), b.mean(axis=0)
     apart = (p - q) ** 2 - a.var(axis=0, ddof=1) / 20 - b.var(axis=0, ddof=1) / 15

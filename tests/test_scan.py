@@ -105,7 +105,8 @@ def test_without_an_axis_above_noise_nothing_is_tested(tmp_path):
 
 def test_streamed_calls_give_the_same_tables_within_the_plan(tmp_path):
     prefix = tmp_path / "large"
-    run("simulate", "--sizes", "1000,1000,1000", "--markers", 30000, "--missing", 0.01, "--out", prefix)
+    run("simulate", "--sizes", "1000,1000,1000", "--markers", 30000, "--missing", 0.01,
+        "--out", prefix)
     arguments = ["pca", prefix, "--groups", f"{prefix}.groups.tsv", "--clean", "none", "--maf", 0.4,
                  "--scan", "--pairwise-fst", "-k", 2, "--threads", 1]
     whole = analyse(*arguments, out=tmp_path / "whole")
