@@ -1,5 +1,6 @@
 #include "format/lines.h"
 
+#include "base/memory_inputs.h"
 #include "base/sizes.h"
 
 #include <errno.h>
@@ -35,7 +36,7 @@ struct ep_decoder {
 
 int ep_hfile_open(hFILE **file, const char *path, ep_error *err) {
     hts_set_log_level(HTS_LOG_OFF);
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    int descriptor = open(ep_path_of(path), O_RDONLY | O_CLOEXEC);
     /* A socket cannot be opened by name. */
     if (descriptor < 0 && strcmp(path, "/dev/stdin") == 0)
         descriptor = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
@@ -185,7 +186,7 @@ static int measure(const char *path, ep_text_size limit, ep_error *err) {
 
 int ep_lines_open_limited(ep_lines *lines, const char *path, ep_text_size limit, ep_error *err) {
     struct stat status;
-    bool regular = stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    bool regular = stat(ep_path_of(path), &status) == 0 && S_ISREG(status.st_mode);
     if ((regular && (check_limit(path, (ep_text_size){status.st_size, 0}, limit, err) ||
                      measure(path, limit, err))) ||
         ep_lines_open(lines, path, err))

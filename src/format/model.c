@@ -1,6 +1,7 @@
 /* The structs below are the file's bytes, so they must never change within a version. */
 #include "evenpca/model.h"
 
+#include "base/memory_inputs.h"
 #include "base/sizes.h"
 
 #include <errno.h>
@@ -258,7 +259,7 @@ static int take_model(ep_model *model, const char *path, const file_header *head
 }
 
 int ep_model_read(ep_model *model, const char *path, ep_error *err) {
-    FILE *stream = fopen(path, "rb");
+    FILE *stream = fopen(ep_path_of(path), "rb");
     if (!stream)
         return ep_fail(err, "%s: %s", path, strerror(errno));
     file_header header;
@@ -270,7 +271,7 @@ int ep_model_read(ep_model *model, const char *path, ep_error *err) {
 }
 
 int ep_model_read_header(ep_model *model, const char *path, ep_error *err) {
-    FILE *stream = fopen(path, "rb");
+    FILE *stream = fopen(ep_path_of(path), "rb");
     if (!stream)
         return ep_fail(err, "%s: %s", path, strerror(errno));
     file_header header;

@@ -1,6 +1,7 @@
 #include "report/member_tables.h"
 
 #include "analysis/map/placement.h"
+#include "base/memory_inputs.h"
 #include "base/sizes.h"
 #include "format/tables/sheet.h"
 #include "report/map_tables.h"
@@ -162,7 +163,7 @@ int ep_members_read(ep_members *members, const char *model_path, const ep_model 
     const char *map = ep_beside_model(model_path, ".map.tsv", &scratch);
     if (ep_pool_check(&scratch, err))
         return 1;
-    if (!scores || (access(scores, F_OK) != 0 && access(map, F_OK) != 0))
+    if (!scores || (access(ep_path_of(scores), F_OK) != 0 && access(ep_path_of(map), F_OK) != 0))
         return 0;
     return read_scores(members, scores, model, err) || read_places(&members->map, map, err) ||
            check_places(members, map, model, err);

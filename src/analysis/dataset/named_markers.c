@@ -1,5 +1,6 @@
 #include "analysis/dataset/named_markers.h"
 
+#include "base/memory_inputs.h"
 #include "base/sizes.h"
 #include "format/tables/marker_lists.h"
 
@@ -94,7 +95,7 @@ int ep_markers_judge_names(const ep_markers *markers, const ep_dataset_settings 
 int ep_marker_lists_check(const ep_dataset_settings *settings, ep_error *err) {
     const char *paths[] = {settings->extract, settings->exclude, settings->exclude_regions};
     for (int i = 0; i < EP_COUNT(paths); i++)
-        if (paths[i] && access(paths[i], R_OK) != 0)
+        if (paths[i] && access(ep_path_of(paths[i]), R_OK) != 0)
             return ep_fail(err, "%s: cannot read it: %s", paths[i], strerror(errno));
     return 0;
 }

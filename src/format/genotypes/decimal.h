@@ -2,6 +2,7 @@
 #ifndef EVENPCA_FORMAT_GENOTYPES_DECIMAL_H
 #define EVENPCA_FORMAT_GENOTYPES_DECIMAL_H
 
+#include <locale.h>
 #include <stdbool.h>
 #include <stdlib.h>
 
@@ -28,7 +29,10 @@ static inline bool ep_take_number(const char **at, float *value) {
     char *end;
     if ((unsigned char)**at <= ' ') /* which strtof would skip */
         return false;
-    *value = strtof(*at, &end);
+    /* A thread of OpenMP has the process's locale, which a caller of the library may have set. */
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
+    *value = strtof_l(*at, &end, plain);
+    freelocale(plain);
     bool found = end > *at;
     *at = end;
     return found;

@@ -1,6 +1,7 @@
 /* From what the user typed to a format and its files. */
+#include "base/memory_inputs.h"
 #include "base/sizes.h"
-#include "format/genotypes/part.h"
+#include "format/genotypes/array.h"
 #include "format/lines.h"
 
 #include <errno.h>
@@ -212,6 +213,11 @@ static int locate(ep_part *part, const char *path, ep_error *err) {
 }
 
 int ep_part_locate(ep_part *part, const char *path, ep_error *err) {
+    if (ep_array_of(path)) {
+        part->format = &ep_array_format;
+        part->path = path;
+        return 0;
+    }
     if (locate(part, strcmp(path, "-") == 0 ? "/dev/stdin" : path, err))
         return 1;
     const char *paths[] = {part->path, part->sample_path, part->marker_path};

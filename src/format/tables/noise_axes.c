@@ -1,5 +1,6 @@
 #include "format/tables/noise_axes.h"
 
+#include "base/memory_inputs.h"
 #include "base/sizes.h"
 
 #include <string.h>
@@ -23,7 +24,7 @@ int ep_noise_axes_read(const char *table, const ep_coordinate_layout *layout, bo
     const char *path = variance_path(table, pool);
     *found = NULL;
     memset(is_noise, 0, (size_t)layout->axes * sizeof *is_noise);
-    if (!path || access(path, F_OK) != 0)
+    if (!path || access(ep_path_of(path), F_OK) != 0)
         return ep_pool_check(pool, err);
     if (ep_sheet_read(&sheet, path, err) ||
         (sheet.rows > 0 && ep_sheet_set_header(&sheet, 0, 0, err)))

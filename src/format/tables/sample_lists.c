@@ -1,6 +1,7 @@
 /* Lists that choose samples, by name or by group. */
 #include "format/tables/labels.h"
 
+#include "base/memory_inputs.h"
 #include "base/sizes.h"
 #include "format/tables/group_rows.h"
 #include "format/tables/sample_rows.h"
@@ -97,7 +98,7 @@ static int choose_by_file(const choice *chosen, const char *path, ep_error *err)
 
 static bool is_file(const char *path) {
     struct stat status;
-    return stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
+    return stat(ep_path_of(path), &status) == 0 && !S_ISDIR(status.st_mode);
 }
 
 /* Cuts the next item off a list. A path may hold commas, so the longest that is a file wins. */
