@@ -1,4 +1,4 @@
-"""The measurements in docs/cluster.md. `make test-large` runs them, and prints each figure."""
+"""The measurements in docs/scaling.md. `make test-large` runs them, and prints each figure."""
 import os
 import shutil
 from pathlib import Path

@@ -48,7 +48,7 @@ def tight_limit(*arguments):
 
 
 def traffic_model(n, m, k, products, p, q):
-    """Mean bytes per rank in the load, the solve and the rest, as docs/cluster.md gives them."""
+    """Mean bytes per rank in the load, the solve and the rest, as docs/scaling.md gives them."""
     if p * q == 1:
         return [0, 0, 0]
     sample_side, marker_side = (q > 1) * n / p, (p > 1) * m / q

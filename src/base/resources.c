@@ -14,7 +14,7 @@
 /* Weak, so that another BLAS can be linked; those follow OpenMP's setting. */
 extern void openblas_set_num_threads(int threads) __attribute__((weak));
 
-/* The allowance, which docs/memory.md states: for the code that the work pages in and the small
+/* The allowance is for the code that the work pages in and the small
  * buffers of MPI, the BLAS and htslib; for each thread; and for what grows with the arrays that
  * those libraries are handed. */
 static const double LIBRARY_BYTES = 5 << 20, THREAD_BYTES = 1 << 20, LIBRARY_SHARE = 0.08;

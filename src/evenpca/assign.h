@@ -1,5 +1,5 @@
 /* Assignment: the probability that each sample on a map belongs to each source group.
- * docs/assign.md gives the method. No files and no MPI. */
+ * docs/methods-map.md gives the method. No files and no MPI. */
 #ifndef EVENPCA_ASSIGN_H
 #define EVENPCA_ASSIGN_H
 

@@ -1,4 +1,4 @@
-# Checks that are too slow or too large for `make test`. docs/cluster.md describes them.
+# Checks that are too slow or too large for `make test`. docs/scaling.md describes them.
 
 TEST_PACKAGES += strace man-db python3-matplotlib git
 ifneq ($(filter test-cluster,$(MAKECMDGOALS)),)

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* docs/ancestry.md explains each of these. */
+/* The guards of docs/ancestry.md. */
 static const double LEAST_DOMINANCE = 5;       /* of PC1's variance over any other axis's */
 static const double EQUAL_LENGTHS = 1.02;      /* a dominance below this means unit-length axes */
 static const double FAR_SPAN = 0.1;            /* of PC1's range, as a distance from that axis */

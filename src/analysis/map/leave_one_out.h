@@ -1,5 +1,5 @@
 /* A member's rare alleles raise their markers' divisors, and a newcomer's do not. Where axes rest
- * on rare alleles, that leaves members too near the origin. docs/map.md has the equation. */
+ * on rare alleles, that leaves members too near the origin. See docs/methods-map.md. */
 #ifndef EVENPCA_ANALYSIS_MAP_LEAVE_ONE_OUT_H
 #define EVENPCA_ANALYSIS_MAP_LEAVE_ONE_OUT_H
 

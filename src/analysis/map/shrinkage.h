@@ -1,5 +1,5 @@
 /* How much of a member's score is its own noise, come back through the axis that it helped to
- * build. docs/map.md has the equations. */
+ * build. docs/methods-map.md has the equations. */
 #ifndef EVENPCA_ANALYSIS_MAP_SHRINKAGE_H
 #define EVENPCA_ANALYSIS_MAP_SHRINKAGE_H
 
