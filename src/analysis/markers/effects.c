@@ -14,6 +14,9 @@
 
 /* A share of the weight, or of an axis's variance, that is only rounding. */
 static const double NEGLIGIBLE = 1e-10;
+/* The share of the missing calls' noise that an axis keeps all the same. Otherwise an axis whose
+ * group has no calls would be judged by the scatter of the others, much enlarged. */
+static const double DOUBT = 0.25;
 static const ep_precision PAIR_PRECISION = 1e-11;
 
 /* The terms of the regression are the constant and then the axes, orthonormal under the weights. */
@@ -184,9 +187,8 @@ static void allow_for_missing(const regression *self, const double *overlap, dou
                 rest += h[a * n + c] * self->drift[c] * h[b * n + c];
             for (int64_t c = 1; c < b; c++)
                 rest -= factor[a * n + c] * factor[b * n + c];
-            factor[a * n + b] = b < a ? rest / factor[b * n + b]
-                                : rest > sqrt(NEGLIGIBLE) * self->noise[a] ? sqrt(rest)
-                                                                           : INFINITY;
+            double doubt = DOUBT * self->noise[a] * (1 - overlap[0]);
+            factor[a * n + b] = b < a ? rest / factor[b * n + b] : sqrt(fmax(0, rest) + doubt);
             sum[a] = b < a ? sum[a] - factor[a * n + b] * sum[b] : sum[a] / factor[a * n + a];
         }
     }
