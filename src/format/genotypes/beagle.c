@@ -141,26 +141,12 @@ static int open_beagle(ep_part *part, ep_error *err) {
     return ep_stream_open(part, err);
 }
 
-/* Such as the list of BAM files that ANGSD was given: it calls the samples Ind0, Ind1 and so on. */
-static int read_name_list(const char *path, ep_samples *samples, ep_error *err) {
-    EP_SCOPED_LINES ep_lines lines = {0};
-    if (ep_lines_open(&lines, path, err))
-        return 1;
-    for (char *name; !ep_lines_next(&lines, err);) {
-        if (!lines.text)
-            return 0;
-        if (ep_lines_split(&lines, &name, 1, 1) == 1 && ep_samples_add(samples, NULL, name, err))
-            return 1;
-    }
-    return 1;
-}
-
 static int describe(ep_part *part, ep_samples *samples, ep_error *err) {
     if (open_beagle(part, err))
         return 1;
     const ep_names *names = &((const beagle *)part->state)->samples;
-    if (part->sample_path)
-        return read_name_list(part->sample_path, samples, err) ||
+    if (part->sample_path) /* ANGSD calls the samples Ind0, Ind1 and so on */
+        return ep_sample_names_read(part->sample_path, samples, err) ||
                ep_part_check_count(part, names->count, samples->count, "samples", part->sample_path,
                                    err);
     for (int64_t i = 0; i < names->count; i++)

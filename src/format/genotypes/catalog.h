@@ -54,4 +54,8 @@ EP_CHECKED int ep_positions_read(const char *path, ep_markers *markers, ep_error
 /* An EIGENSOFT .snp. */
 EP_CHECKED int ep_snp_read(const char *path, ep_markers *markers, ep_error *err);
 
+/* Any of those files, by its ending; or a list, or a table whose first or ID column is one. */
+EP_CHECKED int ep_sample_names_read(const char *path, ep_samples *samples, ep_error *err);
+EP_CHECKED int ep_marker_names_read(const char *path, ep_markers *markers, ep_error *err);
+
 #endif

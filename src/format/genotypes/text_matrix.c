@@ -7,8 +7,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { HEADER_SEARCH = 3 };
-
 typedef struct {
     ep_part *part;
     const char *sample_list, *marker_list; /* files of names, or NULL */
@@ -25,54 +23,6 @@ static void free_matrix(text_matrix *matrix) {
     ep_markers_free(&matrix->listed_markers);
     ep_sheet_free(&matrix->labels);
     ep_pool_free(&matrix->pool);
-}
-
-/* The column that a heading names, or else the first. Sets sheet->body. */
-static int find_names(ep_sheet *sheet, ep_lead kind, int64_t *column, ep_error *err) {
-    const ep_lead kinds[] = {kind, EP_LEAD_NAME};
-    for (int k = 0; k < EP_COUNT(kinds); k++)
-        for (int64_t row = 0; row < ep_min(HEADER_SEARCH, sheet->rows); row++)
-            for (*column = 0; *column < sheet->columns; ++*column)
-                if (ep_word_rank(ep_sheet_cell(sheet, row, *column), ep_lead_words[kinds[k]]) >= 0)
-                    return ep_sheet_set_header(sheet, row, 0, err);
-    *column = 0;
-    return 0;
-}
-
-static int read_sample_names(const char *path, ep_samples *samples, ep_error *err) {
-    if (ep_has_extension(path, ".fam") || ep_has_extension(path, ".psam"))
-        return ep_fam_read(path, samples, err);
-    if (ep_has_extension(path, ".ind"))
-        return ep_ind_read(path, samples, NULL, err);
-    EP_SHEET sheet = {0};
-    int64_t column;
-    if (ep_sheet_read(&sheet, path, err) || find_names(&sheet, EP_LEAD_SAMPLE, &column, err))
-        return 1;
-    int64_t fid = ep_sheet_column(&sheet, ep_lead_words[EP_LEAD_FID]);
-    for (int64_t row = sheet.body; row < sheet.rows; row++)
-        if (ep_samples_add(samples, ep_sheet_cell(&sheet, row, fid),
-                           ep_sheet_cell(&sheet, row, column), err))
-            return 1;
-    samples->path = path;
-    return ep_samples_check_distinct(samples, err);
-}
-
-static int read_marker_names(const char *path, ep_markers *markers, ep_error *err) {
-    if (ep_has_extension(path, ".snp"))
-        return ep_snp_read(path, markers, err);
-    if (ep_has_extension(path, ".pos"))
-        return ep_positions_read(path, markers, err);
-    if (ep_has_extension(path, ".bim") || ep_has_extension(path, ".map") ||
-        ep_has_extension(path, ".pvar"))
-        return ep_bim_read(path, markers, NULL, err);
-    EP_SHEET sheet = {0};
-    int64_t column;
-    if (ep_sheet_read(&sheet, path, err) || find_names(&sheet, EP_LEAD_MARKER, &column, err))
-        return 1;
-    for (int64_t row = sheet.body; row < sheet.rows; row++)
-        if (ep_markers_add(markers, (ep_marker){.id = ep_sheet_cell(&sheet, row, column)}, err))
-            return 1;
-    return 0;
 }
 
 /* A pipe can be read only once, and the groups need it. */
@@ -296,9 +246,9 @@ int ep_text_matrix_read(ep_part *part, ep_coding coding, ep_samples *samples, ep
     ep_text_grid *grid = &matrix.grid;
     ep_matrix_rows rows;
     if ((matrix.sample_list &&
-         read_sample_names(matrix.sample_list, &matrix.listed_samples, err)) ||
+         ep_sample_names_read(matrix.sample_list, &matrix.listed_samples, err)) ||
         (matrix.marker_list &&
-         read_marker_names(matrix.marker_list, &matrix.listed_markers, err)) ||
+         ep_marker_names_read(matrix.marker_list, &matrix.listed_markers, err)) ||
         read_labels(&matrix, err) ||
         ep_text_grid_read(grid, part->path, coding, part->sample_path != NULL, err) ||
         find_orientation(&matrix, &rows, err))
