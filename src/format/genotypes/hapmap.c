@@ -3,6 +3,7 @@
 #include "format/genotypes/text_formats.h"
 
 #include "base/sizes.h"
+#include "format/tables/sheet.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -57,9 +58,9 @@ static int read_marker(ep_part *part, ep_text_file *file, ep_error *err) {
     char *const *cell = file->cells.at;
     uint8_t *calls = file->calls.next; /* holds both bases, until the alleles are known */
     bool has_deletion = strchr(cell[ALLELES], '-'), called[UNKNOWN + 1] = {false};
-    if (!*cell[ALLELES] && !*cell[CHROMOSOME])
+    if (!*cell[ALLELES] && file->cells.filled <= LEADING_COLUMNS)
         return ep_lines_fail(&file->lines, err,
-                             "'%.40s' has neither alleles nor a chromosome. Remove the line, or "
+                             "'%.40s' has neither alleles nor calls. Remove the line, or "
                              "write NA in its cells",
                              cell[ID]);
     for (int64_t i = 0; i < file->calls.columns; i++) {
@@ -92,16 +93,35 @@ static int read_marker(ep_part *part, ep_text_file *file, ep_error *err) {
            ep_markers_add(part->catalog, marker, err) || ep_call_rows_add(&file->calls, err);
 }
 
+bool ep_hapmap_starts(const ep_cells *cells) {
+    for (int64_t c = 0; c < cells->filled; c++)
+        if (ep_word_rank(cells->at[c], "protlsid assaylsid qccode") >= 0)
+            return true;
+    return ep_word_rank(cells->at[ID], "rs") == 0 &&
+           ep_word_rank(cells->at[ALLELES], "alleles") == 0;
+}
+
+/* The columns are known by their places, so none may have been moved or removed. */
+static int check_header(const ep_text_file *file, ep_error *err) {
+    static const char *const HEADINGS[LEADING_COLUMNS] = {[ID] = "rs",
+                                                          [ALLELES] = "allele",
+                                                          [CHROMOSOME] = "chr",
+                                                          [POSITION] = "pos",
+                                                          [LEADING_COLUMNS - 1] = "QC"};
+    for (int c = 0; c < ep_min(LEADING_COLUMNS, file->cells.filled); c++)
+        if (HEADINGS[c] && !strcasestr(file->cells.at[c], HEADINGS[c]))
+            return ep_lines_fail(&file->lines, err,
+                                 "column %d is headed '%.40s'. HapMap starts with rs#, alleles, "
+                                 "chrom and pos, and has the samples after QCcode in column 11",
+                                 c + 1, file->cells.at[c]);
+    return 0;
+}
+
 int ep_hapmap_read(ep_part *part, ep_text_file *file, ep_samples *samples, ep_error *err) {
     ep_cells *cells = &file->cells;
     int64_t columns = cells->filled;
     part->variant = "TASSEL HapMap";
-    if (columns > LEADING_COLUMNS && strncasecmp(cells->at[LEADING_COLUMNS - 1], "QC", 2) != 0)
-        return ep_lines_fail(&file->lines, err,
-                             "column 11 is headed '%.40s'. In HapMap it is QCcode, the last before "
-                             "the samples",
-                             cells->at[LEADING_COLUMNS - 1]);
-    if (ep_text_file_samples(file, LEADING_COLUMNS, samples, err) ||
+    if (check_header(file, err) || ep_text_file_samples(file, LEADING_COLUMNS, samples, err) ||
         ep_cells_next(cells, &file->lines, err))
         return 1;
     while (file->lines.text)

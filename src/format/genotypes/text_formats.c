@@ -158,7 +158,7 @@ static int describe(ep_part *part, ep_samples *samples, ep_error *err) {
             return 1;
         if (cells->filled < 2)
             continue;
-        if (ep_word_rank(cells->at[0], "rs") == 0 && ep_word_rank(cells->at[1], "alleles") == 0)
+        if (ep_hapmap_starts(cells))
             return ep_hapmap_read(part, &file, samples, err);
         if (starred == 0 && coding.kind != EP_CODING_RANGE && check_dart_order(&file, err))
             return 1;

@@ -40,4 +40,7 @@ EP_CHECKED int ep_text_file_samples(ep_text_file *file, int64_t first, ep_sample
 EP_CHECKED int ep_text_file_position(const ep_text_file *file, int64_t column, int64_t *position,
                                      ep_error *err);
 
+/* Whether a line of two or more cells is the header of a HapMap file. */
+bool ep_hapmap_starts(const ep_cells *cells);
+
 #endif
