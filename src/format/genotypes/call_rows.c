@@ -26,15 +26,19 @@ int ep_call_rows_add(ep_call_rows *rows, ep_error *err) {
 int ep_call_rows_load(const ep_call_rows *rows, ep_matrix_rows are, ep_part *part, ep_error *err) {
     part->markers = are == EP_ROWS_SAMPLES ? rows->columns : rows->count;
     part->kind = rows->kind;
-    if (are == EP_ROWS_SAMPLES)
-        return rows->kind == EP_CALLS
-                   ? ep_part_load_rows(part, rows->records, rows->count, err)
-                   : ep_part_load_dosages(part, rows->records, rows->count, 1, rows->columns, err);
+    if (are == EP_ROWS_SAMPLES && rows->kind == EP_CALLS)
+        return ep_part_load_rows(part, rows->records, rows->count, err);
     int64_t bytes = rows->count * ep_record_bytes(rows->kind, rows->columns);
     part->loaded = ep_alloc(&part->lasting, bytes, 1);
-    if (part->loaded && bytes > 0)
+    if (ep_pool_check(&part->lasting, err))
+        return 1;
+    if (are == EP_ROWS_SAMPLES)
+        for (int64_t j = 0; j < rows->columns; j++)
+            for (int64_t i = 0; i < rows->count; i++)
+                part->loaded[j * rows->count + i] = rows->records[i * rows->columns + j];
+    else if (bytes > 0)
         memcpy(part->loaded, rows->records, bytes);
-    return ep_pool_check(&part->lasting, err);
+    return 0;
 }
 
 void ep_call_rows_free(ep_call_rows *rows) {

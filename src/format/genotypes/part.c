@@ -95,29 +95,6 @@ int ep_part_load_rows(ep_part *part, const uint8_t *rows, int64_t samples, ep_er
     return 0;
 }
 
-int ep_part_load_dosages(ep_part *part, const uint8_t *dosages, int64_t samples,
-                         int64_t marker_stride, int64_t sample_stride, ep_error *err) {
-    EP_SCOPED ep_pool scratch = {0};
-    uint8_t *record = ep_alloc(&scratch, samples, 1);
-    part->kind = EP_CALLS;
-    for (int64_t j = 0; j < part->markers && part->kind == EP_CALLS; j++)
-        for (int64_t i = 0; i < samples; i++)
-            if (!ep_dosages_are_whole(dosages + j * marker_stride + i * sample_stride, 1))
-                part->kind = EP_DOSAGES;
-    int64_t size = ep_record_bytes(part->kind, samples);
-    part->loaded = ep_alloc(&part->lasting, part->markers * size, 1);
-    if (ep_pool_check(&scratch, err) || ep_pool_check(&part->lasting, err))
-        return 1;
-    for (int64_t j = 0; j < part->markers; j++) {
-        for (int64_t i = 0; i < samples; i++)
-            record[i] = dosages[j * marker_stride + i * sample_stride];
-        if (part->kind == EP_CALLS)
-            ep_records_narrow(record, 1, samples);
-        memcpy(part->loaded + j * size, record, size);
-    }
-    return 0;
-}
-
 int ep_part_read_loaded(ep_part *part, int64_t first, int64_t count, uint8_t *records,
                         ep_error *err) {
     (void)err;

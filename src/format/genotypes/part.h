@@ -119,10 +119,6 @@ EP_CHECKED int ep_part_describe_plink(ep_part *part, ep_samples *samples, ep_omi
 /* Sets `loaded` from one row of part->markers codes per sample. */
 EP_CHECKED int ep_part_load_rows(ep_part *part, const uint8_t *rows, int64_t samples,
                                  ep_error *err);
-/* Sets `loaded` and `kind` from part->markers x `samples` dosages, in which one marker or one
- * sample more is that many bytes further on. They are packed if all are whole numbers. */
-EP_CHECKED int ep_part_load_dosages(ep_part *part, const uint8_t *dosages, int64_t samples,
-                                    int64_t marker_stride, int64_t sample_stride, ep_error *err);
 /* Sets `loaded` from EIGENSOFT's format of one call a line. */
 EP_CHECKED int ep_ancestrymap_load(ep_part *part, ep_error *err);
 /* `read` for a format that has set `loaded`. */
