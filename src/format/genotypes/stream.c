@@ -152,6 +152,7 @@ static int plan_round(ep_stream *stream, ep_order *order, int workers, int64_t s
                           err))
             return 1;
         stream->spans[k] = order->span[t];
+        stream->text += order->span[t].size;
         stream->drained = stream->offset == part->file_size;
         order->count = t + 1;
         if (k < stream->threads)
@@ -160,6 +161,17 @@ static int plan_round(ep_stream *stream, ep_order *order, int workers, int64_t s
             part->setup->helpers->ask(part->setup->helpers, k / stream->threads, order, NULL, 0);
     }
     return 0;
+}
+
+/* The last round of a file is cut evenly, or most workers would idle on a short chromosome. */
+static int64_t round_size(const ep_stream *stream, int workers) {
+    int64_t size = stream->piece_size;
+    if (stream->split && stream->offset > 0) {
+        double left = (double)(stream->format.part->file_size - stream->offset) *
+                      (double)stream->text / (double)stream->offset;
+        size = ep_min(size, (int64_t)(left / workers) + EP_BGZF_BLOCK);
+    }
+    return ep_max(size, 2 * stream->longest);
 }
 
 /* The first round is one small piece, which has the header and shows how long a unit is. */
@@ -173,7 +185,7 @@ static int run_round(ep_part *part, ep_error *err) {
         stream->piece_size = ep_max(EP_BGZF_BLOCK, ep_min(LARGEST_PIECE, share));
         stream->spans = ep_alloc(&part->pool, workers, sizeof *stream->spans);
     }
-    int64_t size = first ? EP_BGZF_BLOCK : ep_max(stream->piece_size, 2 * stream->longest);
+    int64_t size = first ? EP_BGZF_BLOCK : round_size(stream, workers);
     int own = first ? 1 : stream->threads;
     ep_order order = new_order(part, -1);
     order.text_room = size + 2 * (stream->longest + EP_BGZF_BLOCK);

@@ -21,6 +21,7 @@ typedef struct {
 
     bool split, drained;
     int64_t offset;         /* in the file, of the next round */
+    int64_t text;           /* bytes before `offset`, once decompressed */
     int64_t units, longest; /* so far */
     int64_t piece_size;
     int threads;
