@@ -109,6 +109,12 @@ def test_groups_that_began_as_family_ids_may_be_revised(tmp_path):
     assert read_groups(tmp_path, text)[0] == [*FAMILIES[:5], "F1"]
 
 
+@pytest.mark.parametrize("slip, words", [("yoruba", "letter case"), ("Yoruba.", "punctuation")])
+def test_labels_that_nearly_agree_are_noted(tmp_path, slip, words):
+    groups, notes = read_groups(tmp_path, lines("{i}\t{g}\n").replace("Yoruba", slip, 1))
+    assert groups[1] == slip and f"'{slip}' and 'Yoruba' differ only in {words}" in notes
+
+
 def test_near_misses_are_named(tmp_path):
     groups, notes = read_groups(tmp_path, lines("{i}\t{g}\n").replace("HG03", "hg03"))
     assert groups == [*GROUPS[:2], "NA", *GROUPS[3:]]

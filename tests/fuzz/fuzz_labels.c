@@ -60,13 +60,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     bool listed[SAMPLES];
     int failed = ep_groups_read(NULL, NULL, &samples, &groups, group, &log, &err);
     assert(!failed);
+    EP_CLEANUP(ep_names_free) ep_names batches = {0};
+    int32_t batch[SAMPLES];
+    if (!ep_batches_read(path, &samples, &batches, batch, &log, &err))
+        assert(batches.count > 0);
     if (!ep_weights_read(path, &samples, values, &log, &err))
         check_amounts(values, SAMPLES);
     if (!ep_target_read(path, &groups, values, &log, &err))
         check_amounts(values, groups.count);
     if (ep_choice_read("--keep", path, &samples, &(ep_names){0}, NULL, listed, &log, &err))
         assert(strstr(err.message, path));
-    if (ep_reference_read(path, &samples, &groups, group, listed, &log, &err))
+    if (ep_choice_read("--reference", path, &samples, &groups, group, listed, &log, &err))
         assert(strstr(err.message, path));
     return 0;
 }

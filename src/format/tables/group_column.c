@@ -79,10 +79,17 @@ static bool is_candidate(const ep_sample_rows *match, int64_t column) {
            content_of(match, column).filled > 0;
 }
 
-static int ask_for_column(const ep_sample_rows *match, const char *doubt, ep_error *err) {
+/* Returns their number, and sets *first if there is one. */
+static int64_t count_candidates(const ep_sample_rows *match, int64_t *first) {
+    int64_t count = 0;
+    for (int64_t at = 0; at < match->sheet->columns; at++)
+        if (is_candidate(match, at) && count++ == 0)
+            *first = at;
+    return count;
+}
+
+static int add_candidates(const ep_sample_rows *match, ep_error *err) {
     const ep_sheet *sheet = match->sheet;
-    ep_error_set(err, EP_FAILED, "%s has %s. Choose with --group-column, by number%s:", sheet->path,
-                 doubt, sheet->header >= 0 ? " or heading" : "");
     for (int64_t at = 0, listed = 0; at < sheet->columns && listed < MOST_LISTED; at++) {
         if (!is_candidate(match, at))
             continue;
@@ -97,14 +104,18 @@ static int ask_for_column(const ep_sample_rows *match, const char *doubt, ep_err
     return 1;
 }
 
+static int ask_for_column(const ep_sample_rows *match, const char *doubt, ep_error *err) {
+    ep_error_set(err, EP_FAILED,
+                 "%s has %s. Choose with --group-column, by number%s:", match->sheet->path, doubt,
+                 match->sheet->header >= 0 ? " or heading" : "");
+    return add_candidates(match, err);
+}
+
 /* The only column that can hold the groups, or else the family IDs. */
 static int only_column(const ep_sample_rows *match, int64_t *column, ep_error *err) {
     const ep_sheet *sheet = match->sheet;
-    int64_t candidates = 0;
     *column = match->fid_column;
-    for (int64_t at = 0; at < sheet->columns; at++)
-        if (is_candidate(match, at) && candidates++ == 0)
-            *column = at;
+    int64_t candidates = count_candidates(match, column);
     content seen = content_of(match, *column);
     if (candidates > 1)
         return ask_for_column(match, "several columns that may hold the groups", err);
@@ -138,4 +149,19 @@ int ep_group_column(const ep_sample_rows *match, const char *wanted, int64_t *co
         ep_log_note(log, "Groups are from column %s of %s; --group-column chooses another.",
                     ep_sheet_column_text(sheet, *column).text, sheet->path);
     return 0;
+}
+
+int ep_batch_column(const ep_sample_rows *match, int64_t *column, ep_error *err) {
+    *column = ep_sheet_column(match->sheet, "batch batches batchid batchname");
+    int64_t candidates =
+        *column >= 0 ? content_of(match, *column).filled > 0 : count_candidates(match, column);
+    if (candidates == 1)
+        return 0;
+    if (candidates == 0)
+        return ep_fail(err, "%s names the samples but gives none a batch. Add a column of batches",
+                       match->sheet->path);
+    ep_error_set(err, EP_FAILED,
+                 "%s has several columns that may hold the batches. Head the right one 'batch':",
+                 match->sheet->path);
+    return add_candidates(match, err);
 }

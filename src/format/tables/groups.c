@@ -1,4 +1,4 @@
-/* The samples' groups, from a label file or from the input itself. */
+/* The samples' groups, from a label file or from the input itself, and their batches. */
 #include "format/tables/labels.h"
 
 #include "base/sizes.h"
@@ -33,9 +33,12 @@ int ep_check_group_name(const ep_sheet *sheet, int64_t row, const char *name, ep
                                    "a spreadsheet, as 'CSV UTF-8')");
 }
 
-static int groups_from_column(const ep_sample_rows *match, int64_t column, ep_names *groups,
-                              int32_t *group, ep_log *log, ep_error *err) {
+/* `what` is "group" or "batch". */
+static int labels_from_column(const ep_sample_rows *match, int64_t column, const char *what,
+                              ep_names *groups, int32_t *group, ep_log *log, ep_error *err) {
     const ep_sheet *sheet = match->sheet;
+    if (ep_sample_rows_agree(match, column, log, err))
+        return 1;
     /* A Poseidon .janno lists a sample's group first, and then wider groups that it belongs to. */
     const char *list_mark = ep_has_extension(sheet->path, ".janno") ? ";" : "";
     ep_examples unlabelled = {0};
@@ -59,8 +62,8 @@ static int groups_from_column(const ep_sample_rows *match, int64_t column, ep_na
                        "--group-column",
                        sheet->path, ep_sheet_column_text(sheet, column).text);
     if (unlabelled.count > 0)
-        ep_log_note(log, "%s gives no group to %s of %s samples (no row, an empty cell or NA): %s.",
-                    sheet->path, ep_count_text(unlabelled.count).text,
+        ep_log_note(log, "%s gives no %s to %s of %s samples (no row, an empty cell or NA): %s.",
+                    sheet->path, what, ep_count_text(unlabelled.count).text,
                     ep_count_text(match->samples->count).text, unlabelled.text);
     return 0;
 }
@@ -70,28 +73,28 @@ static int groups_from_table(const char *path, const char *wanted, const ep_samp
     EP_SHEET sheet = {0};
     EP_SAMPLE_ROWS match = {0};
     int64_t column;
-    return ep_sheet_read(&sheet, path, err) ||
-           ep_sample_rows_match(&match, &sheet, samples, false, err) ||
-           ep_sample_rows_require(&match, log, err) ||
-           ep_sheet_check_widths(&sheet, match.row_of, samples->count, match.iid_column, err) ||
+    return ep_sample_table_read(&match, &sheet, path, samples, log, err) ||
            ep_group_column(&match, wanted, &column, log, err) ||
-           ep_sample_rows_agree(&match, column, log, err) ||
-           groups_from_column(&match, column, groups, group, log, err);
+           labels_from_column(&match, column, "group", groups, group, log, err);
 }
 
+/* Notes the first two names that have the same letters and digits, which a slip often explains. */
 static int note_twins(const ep_names *groups, ep_log *log, ep_error *err) {
-    EP_CLEANUP(ep_names_free) ep_names lower = {0};
-    for (int64_t g = 0; g < groups->count; g++) {
-        if (ep_names_add(&lower, groups->at[g], strlen(groups->at[g]), err))
+    EP_SCOPED ep_pool scratch = {0};
+    EP_CLEANUP(ep_names_free) ep_names seen = {0};
+    for (int64_t g = 0, twin; g < groups->count; g++) {
+        const char *name = groups->at[g];
+        char *letters = ep_alloc(&scratch, (int64_t)strlen(name) + 1, 1), *end = letters;
+        for (const unsigned char *c = (const unsigned char *)name; letters && *c; c++)
+            if (!isascii(*c) || isalnum(*c))
+                *end++ = (char)tolower(*c);
+        if (ep_pool_check(&scratch, err) || ep_names_intern(&seen, letters, &twin, err))
             return 1;
-        for (char *c = (char *)lower.at[g]; *c; c++)
-            *c = (char)tolower((unsigned char)*c);
-        if (ep_names_index(&lower, err))
-            return 1;
-        int64_t twin = ep_names_find(&lower, lower.at[g]);
+        ep_release(&scratch, letters);
         if (twin != g) {
-            ep_log_note(log, "'%s' and '%s' differ only in letter case, and count as two groups.",
-                        groups->at[twin], groups->at[g]);
+            ep_log_note(
+                log, "'%s' and '%s' differ only in %s, and count as two groups.", groups->at[twin],
+                name, strcasecmp(groups->at[twin], name) ? "punctuation or spaces" : "letter case");
             break;
         }
     }
@@ -118,4 +121,14 @@ int ep_groups_read(const char *path, const char *column, const ep_samples *sampl
                              "labels to choose from",
                              column, samples->path);
     return failed || note_twins(groups, log, err);
+}
+
+int ep_batches_read(const char *path, const ep_samples *samples, ep_names *batches, int32_t *batch,
+                    ep_log *log, ep_error *err) {
+    EP_SHEET sheet = {0};
+    EP_SAMPLE_ROWS match = {0};
+    int64_t column;
+    return ep_sample_table_read(&match, &sheet, path, samples, log, err) ||
+           ep_batch_column(&match, &column, err) ||
+           labels_from_column(&match, column, "batch", batches, batch, log, err);
 }

@@ -12,6 +12,10 @@
 EP_CHECKED int ep_groups_read(const char *path, const char *column, const ep_samples *samples,
                               ep_names *groups, int32_t *group, ep_log *log, ep_error *err);
 
+/* The same for a table of batches. */
+EP_CHECKED int ep_batches_read(const char *path, const ep_samples *samples, ep_names *batches,
+                               int32_t *batch, ep_log *log, ep_error *err);
+
 /* A weight per sample, as given: finite and not negative, or NAN for a sample that has none. */
 EP_CHECKED int ep_weights_read(const char *path, const ep_samples *samples, double *weight,
                                ep_log *log, ep_error *err);

@@ -130,3 +130,11 @@ int ep_sample_rows_agree(const ep_sample_rows *match, int64_t column, ep_log *lo
         ep_log_note(log, "%s repeats samples, which count once: %s.", sheet->path, repeated.text);
     return 0;
 }
+
+int ep_sample_table_read(ep_sample_rows *match, ep_sheet *sheet, const char *path,
+                         const ep_samples *samples, ep_log *log, ep_error *err) {
+    return ep_sheet_read(sheet, path, err) ||
+           ep_sample_rows_match(match, sheet, samples, false, err) ||
+           ep_sample_rows_require(match, log, err) ||
+           ep_sheet_check_widths(sheet, match->row_of, samples->count, match->iid_column, err);
+}

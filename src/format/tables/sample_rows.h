@@ -44,6 +44,9 @@ void ep_sample_rows_free(ep_sample_rows *match);
 bool ep_sample_rows_is_stranger(const ep_sample_rows *match, int64_t row);
 /* Fails if no row names a sample, with the likely cause. Otherwise notes rows that nearly do. */
 EP_CHECKED int ep_sample_rows_require(const ep_sample_rows *match, ep_log *log, ep_error *err);
+/* Reads a table that says something of each sample, matches it, and checks its rows. */
+EP_CHECKED int ep_sample_table_read(ep_sample_rows *match, ep_sheet *sheet, const char *path,
+                                    const ep_samples *samples, ep_log *log, ep_error *err);
 /* Fails if two rows about one sample differ in the column. */
 EP_CHECKED int ep_sample_rows_agree(const ep_sample_rows *match, int64_t column, ep_log *log,
                                     ep_error *err);

@@ -66,9 +66,7 @@ int ep_weights_read(const char *path, const ep_samples *samples, double *weight,
                     ep_error *err) {
     EP_SHEET sheet = {0};
     EP_SAMPLE_ROWS match = {0};
-    if (ep_sheet_read(&sheet, path, err) ||
-        ep_sample_rows_match(&match, &sheet, samples, false, err) ||
-        ep_sample_rows_require(&match, log, err))
+    if (ep_sample_table_read(&match, &sheet, path, samples, log, err))
         return 1;
     amounts table = {&sheet,           match.row_of, samples->count, match.iid_column,
                      match.fid_column, "weight",     WEIGHT_WORDS};
@@ -76,8 +74,7 @@ int ep_weights_read(const char *path, const ep_samples *samples, double *weight,
     if (match.iid_column == 1 && sheet.columns > 2)
         table.family = 0;
     int64_t column;
-    return ep_sheet_check_widths(&sheet, match.row_of, samples->count, table.key, err) ||
-           find_column(&table, &column, err) || ep_sample_rows_agree(&match, column, log, err) ||
+    return find_column(&table, &column, err) || ep_sample_rows_agree(&match, column, log, err) ||
            read_column(&table, column, weight, err);
 }
 
