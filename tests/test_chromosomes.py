@@ -34,6 +34,13 @@ def test_names_of_sex_chromosomes_and_organelles(tmp_path):
     assert not dropped(read(write(tmp_path / "a", dict.fromkeys(["chrA", "chrB", "chrC"], 1))))
 
 
+@pytest.mark.parametrize("export, name", [("vcf", "p.vcf"), ("bcf", "p.bcf")])
+def test_the_chromosome_set_of_a_vcf(tmp_path, export, name):
+    bed = write(tmp_path / "a", {1: 150, 23: 50, 29: 50, 30: 140})
+    plink2("--bfile", bed, "--cow", "--export", export, "--output-chr", 26, out=tmp_path / "p")
+    assert dropped(Reader(tmp_path)(name)) == {"30"}
+
+
 def test_the_chromosome_set_of_a_pvar(tmp_path):
     bed = write(tmp_path / "a", {1: 150, 23: 50, 29: 50, 30: 140})
     cattle = plink2("--bfile", bed, "--cow", "--make-pgen", "--output-chr", 26, out=tmp_path / "p")

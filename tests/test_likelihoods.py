@@ -62,8 +62,9 @@ def test_beagle_files_as_they_are_saved(tmp_path):
         np.testing.assert_allclose(got.likelihoods, expected, rtol=0.03, atol=1e-4)
     assert (got.chromosome[1], got.position[1], got.other[1], got.counted[1], got.iid) == (
         "chr1", 400_000, "A", "G", ["S1", "S2", "S3"])
-    names = write_rows(tmp_path / "names", [["x"], ["y"], ["z"]])
-    assert read("b", sample_names=names).iid == ["x", "y", "z"]
+    for names in ["x\ny\nz\n", "pop,sample\nA,x\nA,y\nB,z\n", "x;A\ny;A\nz;B\n"]:
+        (tmp_path / "names").write_text(names)
+        assert read("b", sample_names=tmp_path / "names").iid == ["x", "y", "z"]
 
 
 @pytest.mark.parametrize("old, new, words", [
@@ -135,14 +136,18 @@ def test_projected_reads_land_within_their_errors(tmp_path, folder):
 
 
 @pytest.mark.parametrize("depths", [[4, 2, 0.5, 1], [0.5, 1, 2, 4]])
-def test_sensitivity_gives_the_verdicts_of_the_genotypes(tmp_path, folder, depths):
+@pytest.mark.parametrize("scale, tolerance", [("none", 0.1), ("binomial", 0.15)])
+def test_sensitivity_gives_the_verdicts_of_the_genotypes(tmp_path, folder, depths, scale,
+                                                         tolerance):
+    """The binomial scale comes from frequencies in which a shallow group counts for little. That
+    alone adds 5% to the eigenvalue of its axis, as it does where the group's calls are missing."""
     inputs = [folder / "true.bed",
               write_beagle(tmp_path / "reads", sequence(DOSAGES, np.repeat(depths, SIZES)))]
     true, got = (analyse("sensitivity", path, "--groups", folder / "true.groups.tsv", "-k", 4,
-                         "--replicates", 4, "--clean", "auto", out=tmp_path / "out")
-                 .table("stability") for path in inputs)
+                         "--replicates", 4, "--clean", "auto", "--scale", scale,
+                         out=tmp_path / "out").table("stability") for path in inputs)
     assert got["verdict"] == true["verdict"] and "rotated" in true["verdict"]
     for angle in ("angle", "control_angle"):
         np.testing.assert_allclose(got.numbers(angle)[:3], true.numbers(angle)[:3], atol=6)
     np.testing.assert_allclose(got.numbers("signal_target")[:3], true.numbers("signal_target")[:3],
-                               rtol=0.15)
+                               rtol=tolerance)
