@@ -2,7 +2,7 @@
 import numpy as np
 import oracle
 import pytest
-from harness import CASES, drifted_groups, run as run_program, write_bed
+from harness import CASES, analyse, drifted_groups, run as run_program, write_bed
 from plans import MIB, Plan, measures_memory, peak
 from sensitivity_runs import assert_same_results, draws_of, sensitivity
 
@@ -81,3 +81,22 @@ def test_copies_spill_to_stay_within_the_memory(tmp_path):
     assert tight.record["sensitivity"]["source"] == "drawn_rows"
     assert peak(tight) <= limit * MIB < peak(held) - plan.sizes("Calls")[0]
     assert_same_results(tight, held)
+
+
+@pytest.mark.parametrize("ranks, options", [(None, ["--threads", 2]), (2, ["--grid", "1x2"])])
+def test_the_shared_matrix_holds_rare_alleles_and_missing_calls(tmp_path, ranks, options):
+    """Small draws of many markers allow 16-bit integers, which a singleton's value would pass."""
+    dosages, groups = drifted_groups(7, [50, 20, 7], 120011, 0.02, missing=0.05)
+    dosages[:, ::500] = 0
+    dosages[-1, ::500] = 2
+    run = analyse("sensitivity", f"{write_bed(tmp_path / 'in', dosages, groups)}.bed", "--groups",
+                  tmp_path / "in.groups.tsv", "-k", 2, "--replicates", 20, "--solver", "iterative",
+                  *options, ranks=ranks, out=tmp_path / "out")
+    assert run.record["sensitivity"]["source"] == "shared_packed"
+    z = oracle.standardise(dosages)
+    gram = z @ z.T
+    centring = np.eye(21) - 1 / 21
+    wanted = [np.linalg.eigvalsh(centring @ gram[np.ix_(d, d)] @ centring)[:-3:-1] / 21
+              for d in draws_of(run)]
+    np.testing.assert_allclose(run.table("replicates").numbers("eigenvalue"), np.ravel(wanted),
+                               3e-6)

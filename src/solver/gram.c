@@ -1,6 +1,7 @@
 #include "solver/gram.h"
 
 #include "base/sizes.h"
+#include "matrix/pair_products.h"
 #include "matrix/row_subset.h"
 #include "solver/symmetric.h"
 
@@ -121,6 +122,11 @@ static int build_by_kernels(builder *self, ep_precision precision, ep_error *err
     const ep_matrix *matrix = self->view.matrix;
     const ep_grid *grid = matrix->grid;
     int64_t size = self->gram->size;
+    bool done;
+    if (ep_view_pair_products(&self->view, precision, self->gram->lower, &done, err))
+        return 1;
+    if (done)
+        return 0;
     self->block = ep_dense_new(&self->pool, matrix->columns, EP_GRAM_BLOCK).at;
     self->product = ep_dense_new(&self->pool, self->view.row_count, EP_GRAM_BLOCK).at;
     if (ep_comm_check(&grid->all, &self->pool, err))

@@ -6,6 +6,7 @@
 #include "base/rates.h"
 #include "base/sizes.h"
 #include "matrix/distribute.h"
+#include "matrix/pair_products.h"
 #include "solver/choice.h"
 #include "solver/symmetric.h"
 
@@ -93,6 +94,7 @@ static load shared_load(const model *self, ep_team_settings *teams) {
     double building =
         sizeof(double) * (pblas ? n * (n + (double)ep_symmetric_panel((int64_t)n)) / self->ranks
                                 : EP_GRAM_BLOCK * (self->columns + n));
+    building = fmax(building, pblas ? 0 : (double)ep_pair_products_bytes((int64_t)n));
     load draws = solve_draws(self, held + sizeof(double) * pow((double)teams->size, 2), 0, teams);
     return (load){fmax(held + building, draws.bytes),
                   (pblas ? by_pblas : by_kernels) / self->cores + draws.seconds};
