@@ -256,8 +256,9 @@ def test_summary_says_how_much_stronger(tmp_path):
     assert "correct" not in run.stdout
 
 
-def test_a_few_runs_of_the_study_meet_its_bars():
-    assert [figure for figure in verdict_study.study(PROGRAM, 4, 1) if not figure.met] == []
+@pytest.mark.parametrize("linked", [False, True])
+def test_a_few_runs_of_the_study_meet_its_bars(linked):
+    assert [figure for figure in verdict_study.study(PROGRAM, 4, 1, linked) if not figure.met] == []
 
 
 def test_draws_follow_a_target_file(case, tmp_path):

@@ -13,7 +13,8 @@ from pathlib import Path
 
 import numpy as np
 
-TURNED = {"rotated", "reordered"}
+DEPENDENT = {"rotated", "reordered", "lost"}
+LD_BLOCK = 10
 LEAST_TURN = 30
 Row = dict[str, str]
 
@@ -28,14 +29,17 @@ class Bench:
     """One simulated cohort at a time, under a prefix of its own."""
     program: str
     prefix: str
+    linked: bool
 
     def call(self, *arguments: object) -> None:
         subprocess.run([self.program, *map(str, arguments), "--threads", "1", "--quiet"],
                        check=True, stdin=subprocess.DEVNULL)
 
     def simulate(self, seed: int, sizes: Sequence[int], fst: Sequence[float], markers: int) -> None:
+        """A linked cohort has twice the markers, since pruning takes many."""
         self.call("simulate", "--out", self.prefix, "--seed", seed, "--continents", 1,
-                  "--markers", markers, "--sizes", ",".join(map(str, sizes)),
+                  "--markers", markers * (1 + self.linked), "--sizes", ",".join(map(str, sizes)),
+                  "--ld-block", LD_BLOCK if self.linked else 1,
                   "--fst", ",".join(map(str, fst)))
 
     def verdicts(self, axes: int) -> list[Row]:
@@ -107,26 +111,27 @@ def share(rows: list[Row], verdicts: set[str]) -> float:
     return sum(row["verdict"] in verdicts for row in rows) / len(rows)
 
 
-def study(program: str, runs: int, jobs: int) -> list[Figure]:
+def study(program: str, runs: int, jobs: int, linked: bool) -> list[Figure]:
     def repeat(scenario: Callable[[Bench, int], list[Row]]) -> list[Row]:
         def once(seed: int) -> list[Row]:
             with tempfile.TemporaryDirectory() as folder:
-                return scenario(Bench(program, f"{folder}/cohort"), seed)
+                return scenario(Bench(program, f"{folder}/cohort", linked), seed)
 
         with ThreadPoolExecutor(jobs) as pool:
             return [row for rows in pool.map(once, range(1, runs + 1)) for row in rows]
 
     pairs, shuffled, turns = repeat(two_groups), repeat(shuffled_labels), repeat(large_turn)
-    stable, alarms, found = share(pairs, {"stable"}), share(shuffled, TURNED), share(turns, TURNED)
+    stable = share(pairs, {"stable"})
+    alarms, found = share(shuffled, DEPENDENT), share(turns, DEPENDENT)
     strength = statistics.mean(float(row["strength"]) for row in pairs)
     error = statistics.median(abs(float(row["angle"]) - float(row["truth"])) for row in turns)
     return [
         Figure("two groups", "PC1 is `stable`", f"{stable:.0%}", "at least 95%", stable >= 0.95),
         Figure("two groups", "mean `strength`", f"{strength:.2f}", "2.78, within 10%",
                abs(strength / (0.25 / 0.09) - 1) <= 0.1),
-        Figure("shuffled labels", f"`rotated` or `reordered`, of {len(shuffled)} axes above noise",
-               f"{alarms:.1%}", "at most 8%", alarms <= 0.08),
-        Figure("large turn", "PC1 is `rotated` or `reordered`", f"{found:.0%}", "at least 85%",
+        Figure("shuffled labels", "axes above noise that depend on the sampling",
+               f"{alarms:.1%} of {len(shuffled)}", "at most 8%", alarms <= 0.08),
+        Figure("large turn", "PC1 depends on the sampling", f"{found:.0%}", "at least 85%",
                found >= 0.85),
         Figure("large turn", "median error of `angle`", f"{error:.1f} degrees", "under 5",
                error < 5),
@@ -136,15 +141,16 @@ def study(program: str, runs: int, jobs: int) -> list[Figure]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program")
-    parser.add_argument("--runs", type=int, default=100, help="cohorts of each kind")
+    parser.add_argument("--runs", type=int, default=100, help="cohorts of each kind; half have LD")
     parser.add_argument("--jobs", type=int, default=1)
     options = parser.parse_args()
-    figures = study(options.program, options.runs, options.jobs)
-    print("| Cohorts | Figure | Measured | Bar |\n|---|---|---|---|")
-    for figure in figures:
-        print(f"| {figure.cohorts} | {figure.name} | {figure.value} | "
-              f"{figure.bar}{'' if figure.met else ' (missed)'} |")
-    return 0 if all(figure.met for figure in figures) else 1
+    unlinked, linked = (study(options.program, options.runs // 2, options.jobs, with_ld)
+                        for with_ld in (False, True))
+    print("| Cohorts | Figure | Without LD | With LD | Bar |\n|---|---|---|---|---|")
+    for pair in zip(unlinked, linked):
+        values = " | ".join(figure.value + ("" if figure.met else " (missed)") for figure in pair)
+        print(f"| {pair[0].cohorts} | {pair[0].name} | {values} | {pair[0].bar} |")
+    return 0 if all(figure.met for figure in unlinked + linked) else 1
 
 
 if __name__ == "__main__":
