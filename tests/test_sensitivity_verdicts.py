@@ -90,3 +90,16 @@ def test_census_shares_lose_east_asia(data, tmp_path):
                   "--replicates", 1, "-k", 3, out=tmp_path / "out")
     assert run.table("stability")["verdict"] == ["rotated", "lost", "lost"]
     assert "\nPC1 to PC3 depend on the sampling.\n" in run.stdout
+
+
+@pytest.mark.parametrize("people, options", [
+    (30, []), (30, [BY_DEFAULT]), (30, ["--scale", "none", "-k", 12]),
+    (400, ["--solver", "iterative"])])
+def test_people_who_share_nothing_have_only_noise(tmp_path, people, options):
+    """Each has three singletons, so without own noise no variance is left."""
+    groups = ["A" if i % 3 else "B" for i in range(people)]
+    prefix = write_bed(tmp_path / "in", np.repeat(np.eye(people), 3, axis=1), groups)
+    run = sensitivity(prefix, *options, *([] if "-k" in options else ["-k", 1]), "--replicates", 2,
+                      out=tmp_path / "out")
+    assert set(run.table("stability")["verdict"]) == {"noise"}
+    assert "No axis depends on the sampling, since none is above the noise." in run.stdout

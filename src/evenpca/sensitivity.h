@@ -35,6 +35,7 @@ typedef struct {
     int64_t per_group, teams; /* 0 to have them chosen */
     uint64_t seed;            /* of the draws */
     const char *saved;        /* the file that finished replicates go to and resume from, or NULL */
+    const struct ep_kinship *kinship; /* that set relatives aside, or NULL */
 } ep_sensitivity_settings;
 
 /* `low` and `high` are the 2.5th and 97.5th percentiles. */

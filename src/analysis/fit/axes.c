@@ -10,9 +10,7 @@ static const double NEARLY_LARGEST = 0.999;
 /* An image that the earlier ones span but for this share of its length adds no axis. */
 static const double LEAST_NEW_SHARE = 1e-4;
 
-/* Sets *turn to the triangle that makes the images orthonormal in order. It leaves out the first
- * that adds no direction, and those after it. */
-static void orthonormalise(ep_dense gram, ep_dense *turn) {
+void ep_axes_orthonormalise(ep_dense gram, ep_dense *turn) {
     for (int64_t axes = gram.rows;; axes--) {
         *turn = ep_dense_of(turn->at, axes, axes);
         ep_dense_copy(ep_dense_columns(ep_dense_rows(gram, 0, axes), 0, axes), *turn);
@@ -69,7 +67,7 @@ static int find_loadings(ep_fit *fit, const ep_mixture *mixture, const ep_eigen 
     ep_dense_multiply(1, ep_dense_t(image), image, 0, gram);
     ep_comm_sum(&grid->row, gram.at, most * most);
     ep_comm_bcast(&grid->all, gram.at, most * most * (int64_t)sizeof *gram.at);
-    orthonormalise(gram, &turn);
+    ep_axes_orthonormalise(gram, &turn);
 
     int64_t axes = fit->axes = turn.rows;
     fit->scores = ep_dense_new(&fit->pool, panel->rows, axes);

@@ -1,31 +1,143 @@
 #include "analysis/sensitivity/group_means.h"
 
+#include "analysis/fit/patterns.h"
+#include "analysis/map/relatives.h"
+#include "analysis/sensitivity/spans.h"
 #include "base/dense.h"
 #include "base/sizes.h"
 
 #include <math.h>
 #include <string.h>
 
-/* Sets a column of `sums` for each group from `first` on: the sum of its samples' rows, each times
- * its factor. There is a factor for each row of the matrix. */
-static int sum_groups(const ep_panel *panel, const ep_values *values, const double *factor,
-                      int64_t first, ep_dense sums, ep_error *err) {
+static int64_t pattern_count(const ep_row_terms *terms) {
+    return terms->pattern ? terms->patterns.rows : 1;
+}
+
+static int64_t pattern_of(const ep_row_terms *terms, int64_t i) {
+    return terms->pattern ? terms->pattern[i] : 0;
+}
+
+static double factor_of(const ep_row_terms *terms, int64_t i) {
+    return terms->factor ? terms->factor[i] : 1;
+}
+
+static ep_means new_means(const ep_mixture *mixture, int64_t groups, int64_t overall,
+                          ep_pool *pool) {
+    int64_t rows = mixture->panel->matrix->rows;
+    return (ep_means){groups, ep_alloc(pool, rows, sizeof(double)),
+                      ep_dense_new(pool, rows, overall),
+                      ep_dense_new(pool, rows, pattern_count(&mixture->covariance.terms))};
+}
+
+static double share_in(const ep_panel *panel, const ep_means *means, int64_t row, int64_t mean) {
+    if (mean >= means->groups)
+        return ep_dense_row(means->overall, row)[mean - means->groups];
+    return panel->dataset->group[panel->matrix->sample[row]] == mean ? means->share[row] : 0;
+}
+
+/* Collective. Fills `sums` with the means from `first` on, each with a column for each pattern. */
+static int form_means(const ep_mixture *mixture, const ep_means *means, int64_t first,
+                      ep_dense sums, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
+    const ep_panel *panel = mixture->panel;
     ep_matrix *matrix = panel->matrix;
     int32_t *rows = ep_alloc(&scratch, matrix->rows, sizeof *rows);
     ep_dense x = ep_dense_new(&scratch, matrix->rows, sums.columns);
     if (ep_comm_check(&panel->grid->all, &scratch, err))
         return 1;
-    int64_t count = 0;
+    int64_t count = 0, patterns = means->stretch.columns;
     for (int32_t row = 0; row < matrix->rows; row++) {
-        int64_t column = panel->dataset->group[matrix->sample[row]] - first;
-        if (factor[row] > 0 && column >= 0 && column < sums.columns) {
-            ep_dense_row(x, count)[column] = factor[row];
-            rows[count++] = row;
+        bool counts = false;
+        for (int64_t c = 0; c < sums.columns; c++) {
+            double share = share_in(panel, means, row, first + c / patterns);
+            ep_dense_row(x, count)[c] = share * ep_dense_row(means->stretch, row)[c % patterns];
+            counts = counts || share > 0;
         }
+        rows[count] = row;
+        count += counts;
     }
-    ep_view view = {.matrix = matrix, .rows = rows, .row_count = count, .values = values};
-    return ep_view_to_markers(&view, EP_DOUBLE, ep_dense_rows(x, 0, count), sums, err);
+    ep_view view = mixture->covariance.view;
+    /* The members' list of missing calls serves only their own rows. */
+    if (count != view.row_count || memcmp(rows, view.rows, count * sizeof *rows) != 0)
+        view = (ep_view){.matrix = matrix, .rows = rows, .row_count = count, .values = view.values};
+    return ep_view_to_markers(&view, EP_SINGLE, ep_dense_rows(x, 0, count), sums, err);
+}
+
+/* How many means are formed at a time. */
+static int64_t at_once(const ep_means *means) {
+    return ep_min(means->groups + means->overall.columns,
+                  EP_GROUPS_AT_ONCE / means->stretch.columns);
+}
+
+/* The squared length of a mean whose parts, one for each pattern, start at that column. */
+static double squared_length(const ep_row_terms *terms, ep_dense sums, int64_t column) {
+    double squared = 0;
+    for (int64_t j = 0; j < sums.rows; j++) {
+        const double *part = ep_dense_row(sums, j) + column;
+        for (int64_t p = 0; p < pattern_count(terms); p++)
+            for (int64_t q = 0; q < pattern_count(terms); q++)
+                squared +=
+                    part[p] * part[q] * (terms->pattern ? ep_dense_row(terms->patterns, p)[q] : 1);
+    }
+    return squared;
+}
+
+enum { TOTAL, BETWEEN, CENTRE, PARTS };
+
+/* Collective. Adds the squared lengths of the groups' means, each times its share, and that of the
+ * overall mean, which only patterns can leave off the centre. */
+static int add_means(const ep_mixture *mixture, const double *share, int64_t groups, double *parts,
+                     ep_error *err) {
+    EP_SCOPED ep_pool scratch = {0};
+    const ep_panel *panel = mixture->panel;
+    const ep_row_terms *terms = &mixture->covariance.terms;
+    ep_means means = new_means(mixture, groups, terms->pattern != NULL, &scratch);
+    int64_t count = groups + means.overall.columns, patterns = pattern_count(terms);
+    ep_dense room = ep_dense_new(&scratch, panel->columns, at_once(&means) * patterns);
+    if (ep_comm_check(&panel->grid->all, &scratch, err))
+        return 1;
+    for (int64_t i = 0; i < panel->rows; i++) {
+        int64_t row = panel->row[i];
+        double weight = mixture->weight[i];
+        means.share[row] = weight > 0 ? weight / share[panel->dataset->group[panel->sample[i]]] : 0;
+        ep_dense_row(means.stretch, row)[pattern_of(terms, i)] = factor_of(terms, i);
+        if (terms->pattern)
+            means.overall.at[row] = weight;
+    }
+    double mine[PARTS] = {0};
+    for (int64_t first = 0; first < count; first += at_once(&means)) {
+        int64_t width = ep_min(at_once(&means), count - first);
+        ep_dense sums = ep_dense_of(room.at, room.rows, width * patterns);
+        if (form_means(mixture, &means, first, sums, err))
+            return 1;
+        for (int64_t m = 0, g = first; m < width; m++, g++)
+            mine[g < groups ? BETWEEN : CENTRE] +=
+                (g < groups ? share[g] : 1) * squared_length(terms, sums, m * patterns);
+    }
+    ep_comm_sum(&panel->grid->row, mine, PARTS);
+    for (int part = 0; part < PARTS; part++)
+        parts[part] += mine[part];
+    return 0;
+}
+
+/* Collective. K stretches a member's product with itself as it does that with any other, though it
+ * shares all of its calls with itself. This takes the excess off. */
+static void add_members(const ep_mixture *mixture, const double *share, double *parts) {
+    const ep_panel *panel = mixture->panel;
+    const double *rate = mixture->scaling->pairwise.rate;
+    for (int64_t i = 0; i < panel->rows; i++) {
+        double weight = mixture->weight[i], squared = mixture->squared[i];
+        if (weight == 0)
+            continue;
+        double whole =
+            rate ? squared / ep_row_stretch(&mixture->covariance.terms, i) / rate[panel->sample[i]]
+                 : squared;
+        parts[TOTAL] += weight * whole;
+        parts[CENTRE] -= weight * weight * (squared - whole);
+        parts[BETWEEN] -=
+            weight * weight * (squared - whole) / share[panel->dataset->group[panel->sample[i]]];
+    }
+    ep_comm_sum(&panel->grid->column, parts, PARTS);
 }
 
 int ep_partition_variance(const ep_mixture *mixture, ep_partition *partition, ep_error *err) {
@@ -33,113 +145,137 @@ int ep_partition_variance(const ep_mixture *mixture, ep_partition *partition, ep
     const ep_panel *panel = mixture->panel;
     int64_t groups = panel->dataset->group_count +
                      (panel->selection.group_members[panel->dataset->group_count] > 0);
-    double *factor = ep_alloc(&scratch, panel->matrix->rows, sizeof *factor);
-    double *share = ep_alloc(&scratch, groups, sizeof *share), between = 0;
-    ep_dense room = ep_dense_new(&scratch, panel->columns, ep_min(groups, EP_GROUPS_AT_ONCE));
+    double *share = ep_alloc(&scratch, groups, sizeof *share), parts[PARTS] = {0};
     if (ep_comm_check(&panel->grid->all, &scratch, err))
         return 1;
     for (int64_t i = 0; i < panel->rows; i++)
         share[panel->dataset->group[panel->sample[i]]] += mixture->weight[i];
     ep_comm_sum(&panel->grid->column, share, groups);
-    /* A group's sum is then its mean's distance from the centre, times the root of its share. */
-    for (int64_t i = 0; i < panel->rows; i++)
-        if (mixture->weight[i] > 0)
-            factor[panel->row[i]] =
-                mixture->weight[i] / sqrt(share[panel->dataset->group[panel->sample[i]]]);
-    for (int64_t first = 0; first < groups; first += room.columns) {
-        ep_dense sums = ep_dense_of(room.at, room.rows, ep_min(room.columns, groups - first));
-        if (sum_groups(panel, mixture->covariance.view.values, factor, first, sums, err))
-            return 1;
-        for (int64_t i = 0; i < sums.rows * sums.columns; i++)
-            between += sums.at[i] * sums.at[i];
-    }
-    ep_comm_sum(&panel->grid->row, &between, 1);
-    double total = ep_mixture_trace(mixture, NULL);
-    between = fmin(between, total);
+    add_members(mixture, share, parts);
+    if (add_means(mixture, share, groups, parts, err))
+        return 1;
+    double total = parts[TOTAL] - parts[CENTRE];
+    double between = fmax(0, fmin(parts[BETWEEN] - parts[CENTRE], total));
     *partition = (ep_partition){total, total - between, between};
     return 0;
 }
 
 static bool stands_for_group(const ep_panel *panel, int64_t sample) {
     ep_standing standing = panel->selection.standing[sample];
-    return panel->selection.group_members[panel->dataset->group[sample]] > 0
-               ? standing == EP_MEMBER
-               : standing != EP_FAILED_MIND;
+    int32_t group = panel->dataset->group[sample];
+    return group < panel->dataset->group_count &&
+           (panel->selection.group_members[group] > 0 ? standing == EP_MEMBER
+                                                      : standing != EP_FAILED_MIND);
 }
 
-/* A missing call is zero, so a group's sum is divided by its calls and not by its heads. */
-static int weigh_calls(const ep_landmarks *self, double *factor, double *calls, ep_error *err) {
-    EP_SCOPED ep_pool scratch = {0};
+/* Collective. A sample counts in its group's mean by its calls. Unless K makes up for them, missing
+ * calls are zeros, and the shares then sum to more than 1. */
+static int share_groups(ep_landmarks *self, const ep_kinship *kinship, ep_error *err) {
     const ep_panel *panel = self->panel;
-    ep_matrix *matrix = panel->matrix;
-    ep_view everyone = ep_view_all(matrix, NULL);
-    ep_call_counts *counts = ep_alloc(&scratch, matrix->rows, sizeof *counts);
-    if (ep_comm_check(&panel->grid->all, &scratch, err) ||
-        ep_view_count_calls(&everyone, counts, err))
+    const ep_dataset *dataset = panel->dataset;
+    const double *pairwise = self->baseline->mixture.scaling->pairwise.rate;
+    if (ep_panel_call_rates(panel, self->rate, err))
         return 1;
-    double markers = (double)matrix->markers;
-    for (int64_t row = 0; row < matrix->rows; row++)
-        if (stands_for_group(panel, matrix->sample[row]))
-            calls[panel->dataset->group[matrix->sample[row]]] +=
-                markers - (double)counts[row].missing;
-    ep_comm_sum(&panel->grid->column, calls, panel->dataset->group_count + 1);
-    for (int64_t row = 0; row < matrix->rows; row++) {
-        double total = calls[panel->dataset->group[matrix->sample[row]]];
-        factor[row] =
-            total > 0 && stands_for_group(panel, matrix->sample[row]) ? markers / total : 0;
+    for (int64_t i = 0; i < dataset->sample_count; i++)
+        if (stands_for_group(panel, i)) {
+            self->rates[dataset->group[i]] += self->rate[i];
+            if (panel->selection.standing[i] == EP_RELATIVE)
+                self->kinship = kinship;
+        }
+    for (int64_t row = 0; row < panel->matrix->rows; row++) {
+        int64_t sample = panel->matrix->sample[row];
+        if (stands_for_group(panel, sample) && self->rate[sample] > 0)
+            self->means.share[row] =
+                (pairwise ? self->rate[sample] : 1) / self->rates[dataset->group[sample]];
     }
-    for (int64_t i = 0; i < panel->rows; i++)
-        self->called[i] = 1 - (double)counts[panel->row[i]].missing / markers;
     return 0;
 }
 
-static int multiply_means(const ep_landmarks *self, const ep_view *members, const double *factor,
-                          const double *target_centre, ep_error *err) {
+/* Collective. Sets what each row shares with the members of each pattern, in calls. */
+static int count_shared_calls(const ep_mixture *sampled, ep_dense shared, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
-    const ep_panel *panel = self->panel;
-    int64_t count = self->products.columns, most = ep_min(count, EP_GROUPS_AT_ONCE);
-    ep_dense means = ep_dense_new(&scratch, panel->columns, most);
-    ep_dense products = ep_dense_new(&scratch, panel->rows, most);
+    const ep_panel *panel = sampled->panel;
+    const ep_values *called = ep_called_values(panel, &scratch);
+    ep_view members = ep_panel_view(panel, called), everyone = ep_view_all(panel->matrix, called);
+    ep_dense belongs = ep_dense_new(&scratch, panel->rows, shared.columns);
+    ep_dense calls = ep_dense_new(&scratch, panel->columns, shared.columns);
     if (ep_comm_check(&panel->grid->all, &scratch, err))
         return 1;
-    for (int64_t first = 0; first < count; first += most) {
-        int64_t width = ep_min(most, count - first);
-        means = ep_dense_of(means.at, means.rows, width);
-        products = ep_dense_of(products.at, products.rows, width);
-        if (sum_groups(panel, members->values, factor, first, means, err))
+    for (int64_t i = 0; i < panel->rows; i++)
+        ep_dense_row(belongs, i)[sampled->covariance.terms.pattern[i]] = 1;
+    return ep_view_to_markers(&members, EP_DOUBLE, belongs, calls, err) ||
+           ep_view_to_samples(&everyone, EP_DOUBLE, calls, shared, err);
+}
+
+/* Collective. A placed sample has no pattern, so the calls that it shares with each are counted. */
+static int stretch_rows(const ep_landmarks *self, ep_error *err) {
+    const ep_panel *panel = self->panel;
+    const ep_mixture *sampled = &self->baseline->mixture;
+    const ep_pairwise *pairwise = &sampled->scaling->pairwise;
+    ep_dense stretch = self->means.stretch;
+    double by_chance[EP_MOST_PATTERNS] = {0};
+    if (pairwise->pattern && count_shared_calls(sampled, stretch, err))
+        return 1;
+    for (int64_t i = 0; pairwise->pattern && i < panel->dataset->sample_count; i++)
+        if (panel->selection.standing[i] == EP_MEMBER)
+            by_chance[pairwise->pattern[i]] += pairwise->rate[i] * (double)panel->marker_count;
+    for (int64_t row = 0; row < stretch.rows; row++)
+        for (int64_t p = 0, i = panel->matrix->sample[row]; p < stretch.columns; p++) {
+            double *entry = &ep_dense_row(stretch, row)[p];
+            if (!pairwise->pattern)
+                *entry = pairwise->factor ? pairwise->factor[i] : 1;
+            else if (panel->selection.standing[i] == EP_MEMBER)
+                *entry = pairwise->factor[i] * pairwise->weight[pairwise->pattern[i]][p];
+            else
+                *entry = *entry > 0.5 ? by_chance[p] / *entry : 0;
+        }
+    return 0;
+}
+
+/* Collective. */
+static int multiply_means(const ep_landmarks *self, ep_error *err) {
+    EP_SCOPED ep_pool scratch = {0};
+    const ep_panel *panel = self->panel;
+    const ep_mixture *sampled = &self->baseline->mixture;
+    const ep_row_terms *terms = &sampled->covariance.terms;
+    int64_t most = at_once(&self->means), patterns = pattern_count(terms);
+    ep_dense means = ep_dense_new(&scratch, panel->columns, most * patterns);
+    ep_dense products = ep_dense_new(&scratch, panel->rows, most * patterns);
+    if (ep_comm_check(&panel->grid->all, &scratch, err))
+        return 1;
+    for (int64_t first = 0; first < self->products.columns; first += most) {
+        int64_t width = ep_min(most, self->products.columns - first);
+        means = ep_dense_of(means.at, means.rows, width * patterns);
+        products = ep_dense_of(products.at, products.rows, width * patterns);
+        if (form_means(sampled, &self->means, first, means, err) ||
+            ep_view_to_samples(&sampled->covariance.view, EP_SINGLE, means, products, err))
             return 1;
-        if (first + width == count)
-            ep_dense_copy(ep_dense_of(target_centre, means.rows, 1),
-                          ep_dense_columns(means, width - 1, 1));
-        if (ep_view_to_samples(members, EP_SINGLE, means, products, err))
-            return 1;
-        ep_dense_copy(products, ep_dense_columns(self->products, first, width));
+        for (int64_t i = 0; i < panel->rows; i++)
+            for (int64_t m = 0; m < width; m++)
+                ep_dense_row(self->products, i)[first + m] =
+                    factor_of(terms, i) *
+                    ep_dense_row(products, i)[m * patterns + pattern_of(terms, i)];
     }
     return 0;
 }
 
-int ep_landmarks_find(ep_landmarks *self, const ep_baseline *baseline, const double *target_centre,
-                      ep_error *err) {
+int ep_landmarks_find(ep_landmarks *self, const ep_baseline *baseline, const ep_kinship *kinship,
+                      const ep_fit *fits, ep_error *err) {
     const ep_panel *panel = baseline->mixture.panel;
     int64_t groups = panel->dataset->group_count;
     bool tabled = groups <= EP_MOST_TABLED;
-    *self = (ep_landmarks){.panel = panel, .baseline = baseline, .target_centre = target_centre};
-    self->products = ep_dense_new(&self->pool, panel->rows, tabled ? groups + 1 : 0);
-    self->called = ep_alloc(&self->pool, panel->rows, sizeof *self->called);
-    self->factor = ep_alloc(&self->pool, panel->matrix->rows, sizeof *self->factor);
-    self->calls = ep_alloc(&self->pool, groups + 1, sizeof *self->calls);
-    if (ep_comm_check(&panel->grid->all, &self->pool, err) ||
-        weigh_calls(self, self->factor, self->calls, err) ||
-        (tabled && multiply_means(self, &baseline->mixture.covariance.view, self->factor,
-                                  target_centre, err)))
+    *self = (ep_landmarks){.panel = panel, .baseline = baseline};
+    self->means = new_means(&baseline->mixture, groups, EP_VIEWS, &self->pool);
+    self->products = ep_dense_new(&self->pool, panel->rows, tabled ? groups + EP_VIEWS : 0);
+    self->rate = ep_alloc(&self->pool, panel->dataset->sample_count, sizeof *self->rate);
+    self->rates = ep_alloc(&self->pool, groups, sizeof *self->rates);
+    if (ep_comm_check(&panel->grid->all, &self->pool, err))
         return 1;
-    for (int64_t i = 0; tabled && i < panel->rows; i++) {
-        int32_t own = panel->dataset->group[panel->sample[i]];
-        if (own < groups)
-            ep_dense_row(self->products, i)[own] -=
-                baseline->own_noise[i] * self->factor[panel->row[i]];
-    }
-    return 0;
+    for (int64_t i = 0; i < panel->rows; i++)
+        for (int view = 0; view < EP_VIEWS; view++)
+            ep_dense_row(self->means.overall, panel->row[i])[view] = fits[view].weight[i];
+    return share_groups(self, kinship, err) || stretch_rows(self, err) ||
+           (tabled && multiply_means(self, err));
 }
 
 void ep_landmarks_free(ep_landmarks *self) {
@@ -151,42 +287,74 @@ void ep_landmarks_free(ep_landmarks *self) {
 static int average_scores(const ep_landmarks *self, ep_dense mix, ep_dense sums, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
     const ep_panel *panel = self->panel;
-    const ep_view *members = &self->baseline->mixture.covariance.view;
-    ep_view everyone = ep_view_all(panel->matrix, members->values);
-    ep_dense loadings = ep_dense_new(&scratch, panel->columns, mix.columns);
-    ep_dense scores = ep_dense_new(&scratch, everyone.row_count, mix.columns);
-    if (ep_comm_check(&panel->grid->all, &scratch, err) ||
-        ep_view_to_markers(members, EP_SINGLE, mix, loadings, err) ||
+    const ep_covariance *sampled = &self->baseline->mixture.covariance;
+    const ep_means *means = &self->means;
+    ep_view everyone = ep_view_all(panel->matrix, sampled->view.values);
+    int64_t axes = mix.columns, width = axes * means->stretch.columns;
+    ep_dense apart = ep_dense_new(&scratch, panel->rows, width);
+    ep_dense loadings = ep_dense_new(&scratch, panel->columns, width);
+    ep_dense scores = ep_dense_new(&scratch, everyone.row_count, width);
+    if (ep_comm_check(&panel->grid->all, &scratch, err))
+        return 1;
+    for (int64_t i = 0; i < panel->rows; i++)
+        for (int64_t a = 0; a < axes; a++)
+            ep_dense_row(apart, i)[pattern_of(&sampled->terms, i) * axes + a] =
+                factor_of(&sampled->terms, i) * ep_dense_row(mix, i)[a];
+    if (ep_view_to_markers(&sampled->view, EP_SINGLE, apart, loadings, err) ||
         ep_view_to_samples(&everyone, EP_SINGLE, loadings, scores, err))
+        return 1;
+    memset(sums.at, 0, sums.rows * sums.columns * sizeof *sums.at);
+    for (int64_t row = 0; row < scores.rows; row++)
+        for (int64_t c = 0; c < width; c++) {
+            double score =
+                ep_dense_row(means->stretch, row)[c / axes] * ep_dense_row(scores, row)[c];
+            ep_dense_row(sums, panel->dataset->group[panel->matrix->sample[row]])[c % axes] +=
+                means->share[row] * score;
+            for (int view = 0; view < EP_VIEWS; view++)
+                ep_dense_row(sums, means->groups + view)[c % axes] +=
+                    ep_dense_row(means->overall, row)[view] * score;
+        }
+    return 0;
+}
+
+/* Collective. Takes out the part of the members' own noise that their placed relatives have. */
+static int remove_shared_noise(const ep_landmarks *self, ep_dense mix, ep_dense scores,
+                               ep_error *err) {
+    EP_SCOPED ep_pool scratch = {0};
+    const ep_panel *panel = self->panel;
+    ep_shared_noise shared;
+    ep_dense own = ep_dense_new(&scratch, panel->rows, mix.columns);
+    if (ep_comm_check(&panel->grid->all, &scratch, err))
         return 1;
     for (int64_t i = 0; i < panel->rows; i++)
         for (int64_t a = 0; a < mix.columns; a++)
-            ep_dense_row(scores, panel->row[i])[a] -=
-                self->baseline->own_noise[i] * ep_dense_row(mix, i)[a];
-    int64_t groups = panel->dataset->group_count;
-    memset(sums.at, 0, sums.rows * sums.columns * sizeof *sums.at);
-    for (int64_t row = 0; row < scores.rows; row++) {
-        int32_t group = panel->dataset->group[panel->matrix->sample[row]];
-        for (int64_t a = 0; group < groups && a < mix.columns; a++)
-            ep_dense_row(sums, group)[a] += self->factor[row] * ep_dense_row(scores, row)[a];
-    }
-    if (panel->grid->my_row == 0) {
-        ep_dense centre = ep_dense_rows(sums, groups, 1);
-        ep_dense_multiply(1, ep_dense_of(self->target_centre, 1, panel->columns), loadings, 0,
-                          centre);
-        ep_comm_sum(&panel->grid->row, centre.at, centre.columns);
+            ep_dense_row(own, i)[a] = ep_drawn_noise(self->baseline, i) * ep_dense_row(mix, i)[a];
+    if (ep_shared_noise_find(&shared, panel, self->kinship, own, &scratch, err))
+        return 1;
+    for (int64_t i = 0; i < panel->dataset->sample_count; i++) {
+        int32_t group = panel->dataset->group[i];
+        for (int64_t a = 0; shared.place[i] >= 0 && stands_for_group(panel, i) && a < mix.columns;
+             a++)
+            ep_dense_row(scores, group)[a] -= self->rate[i] / self->rates[group] *
+                                              ep_dense_row(shared.correction, shared.place[i])[a];
     }
     return 0;
 }
 
 int ep_landmarks_place(const ep_landmarks *self, ep_dense mix, ep_dense scores, ep_error *err) {
+    const ep_panel *panel = self->panel;
     if (self->products.columns > 0)
         ep_dense_multiply(1, ep_dense_t(self->products), mix, 0, scores);
     else if (mix.columns > 0 && average_scores(self, mix, scores, err))
         return 1;
-    ep_comm_sum(&self->panel->grid->column, scores.at, scores.rows * scores.columns);
-    for (int64_t g = 0; g < self->panel->dataset->group_count; g++)
-        for (int64_t a = 0; self->calls[g] == 0 && a < scores.columns; a++)
+    for (int64_t i = 0; i < panel->rows; i++)
+        for (int64_t a = 0; a < mix.columns; a++)
+            ep_dense_row(scores, panel->dataset->group[panel->sample[i]])[a] -=
+                self->means.share[panel->row[i]] * self->baseline->own_noise[i] *
+                ep_dense_row(mix, i)[a];
+    ep_comm_sum(&panel->grid->column, scores.at, scores.rows * scores.columns);
+    for (int64_t g = 0; g < panel->dataset->group_count; g++)
+        for (int64_t a = 0; self->rates[g] == 0 && a < scores.columns; a++)
             ep_dense_row(scores, g)[a] = NAN;
-    return 0;
+    return self->kinship && remove_shared_noise(self, mix, scores, err);
 }

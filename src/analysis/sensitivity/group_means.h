@@ -1,5 +1,8 @@
 /* What rests on the groups' mean genotypes: the variance between groups, and where each group lies
- * on any axis that the members make. The means are formed a few at a time, and none is kept. */
+ * on any axis that the members make. The means are formed a few at a time, and none is kept.
+ *
+ * Products of rows are those of the covariance's K, so they make up for missing calls as it does.
+ */
 #ifndef EVENPCA_ANALYSIS_SENSITIVITY_GROUP_MEANS_H
 #define EVENPCA_ANALYSIS_SENSITIVITY_GROUP_MEANS_H
 
@@ -14,26 +17,35 @@ enum { EP_GROUPS_AT_ONCE = 16, EP_MOST_TABLED = 400 };
 EP_CHECKED int ep_partition_variance(const ep_mixture *mixture, ep_partition *partition,
                                      ep_error *err);
 
-/* Sample side. A group's mean is of its members, or of those placed if it has none. */
+/* Weighted means of the matrix's rows: one for each group, and then some over all groups. Each is
+ * formed once for each call pattern. All have a row for each row of the matrix. */
+typedef struct {
+    int64_t groups;
+    double *share;    /* of the row in its group's mean */
+    ep_dense overall; /* its shares in the further means */
+    ep_dense stretch; /* what it is multiplied by, for each pattern */
+} ep_means;
+
+/* The landmarks are each group's mean, and then each view's centre. A group's mean is of its
+ * members, or of those placed if it has none. */
 typedef struct {
     const ep_panel *panel;
-    const ep_baseline *baseline; /* borrowed */
-    const double *target_centre; /* borrowed */
-    /* Each member's product with each group's mean, less its own noise where it is part of that
-     * mean; and in a last column, with the target's centre. Empty if there are too many groups. */
-    ep_dense products;
-    double *factor; /* per row of the matrix: its part in its group's mean */
-    double *calls;  /* per group */
-    double *called; /* each member's share of the markers */
+    const ep_baseline *baseline;      /* borrowed */
+    const struct ep_kinship *kinship; /* borrowed; NULL unless a relative is in a mean */
+    ep_means means;
+    ep_dense products; /* of each member with each landmark; empty if there are too many groups */
+    double *rate;      /* per sample of the dataset: its call rate */
+    double *rates;     /* per group: their sum over those in its mean */
     ep_pool pool;
 } ep_landmarks;
 
-/* Collective. */
+/* Collective, for the fits of the two views. The kinship may be NULL. */
 EP_CHECKED int ep_landmarks_find(ep_landmarks *self, const ep_baseline *baseline,
-                                 const double *target_centre, ep_error *err);
+                                 const struct ep_kinship *kinship, const ep_fit *fits,
+                                 ep_error *err);
 void ep_landmarks_free(ep_landmarks *self);
-/* Collective. For the axes Z' mix, sets a row of scores for each group and then one for the
- * target's centre. A group without calls gets NAN. `scores` is contiguous. */
+/* Collective. For the axes that are this mix of the members, sets a row of scores for each
+ * landmark. A group's is without own noise, and NAN if it has no calls. `scores` is contiguous. */
 EP_CHECKED int ep_landmarks_place(const ep_landmarks *self, ep_dense mix, ep_dense scores,
                                   ep_error *err);
 

@@ -127,7 +127,8 @@ static int place_members(replicate *self, const double *origin, ep_error *err) {
     for (int64_t i = 0; i < scores.rows; i++)
         for (int64_t a = 0; a < self->axes; a++) {
             double *score = &ep_dense_row(scores, i)[a];
-            double called = sampled->terms.factor ? 1 : self->with->landmarks->called[i];
+            double called =
+                sampled->terms.factor ? 1 : self->with->landmarks->rate[panel->sample[i]];
             *score -= baseline->own_noise[i] * ep_dense_row(self->mix, i)[a];
             *score = called > 0 ? *score / called : NAN;
         }
@@ -160,13 +161,13 @@ int ep_replicate_measure(const ep_reference_axes *reference, int64_t number, con
     self.sums = ep_dense_new(&self.pool, self.axes, SUMS);
     self.match = ep_alloc(&self.pool, result->axes, sizeof *self.match);
     self.factor = ep_alloc(&self.pool, result->axes, sizeof *self.factor);
-    ep_dense centres = ep_dense_new(&self.pool, panel->dataset->group_count + 1, self.axes);
+    ep_dense centres = ep_dense_new(&self.pool, panel->dataset->group_count + EP_VIEWS, self.axes);
     if (ep_comm_check(&panel->grid->all, &self.pool, err))
         return 1;
     add_members(&self, samples, ep_dense_rows(solution, 1, self.size));
     if (ep_landmarks_place(reference->landmarks, self.mix, centres, err))
         return 1;
-    const double *origin = ep_dense_row(centres, panel->dataset->group_count);
+    const double *origin = ep_dense_row(centres, panel->dataset->group_count + EP_VIEW_TARGET);
     if (match_target(&self, err) || (number == 0 && place_members(&self, origin, err)))
         return 1;
     if (!ep_grid_is_root(panel->grid))

@@ -13,15 +13,6 @@ typedef struct {
     const ep_baseline *baseline;
 } ep_reference_axes;
 
-/* The own noise that a member keeps in a draw, where all weigh the same. Pairwise comparison gives
- * a sparse member more, which is taken off, or it would make an axis alone. */
-static inline double ep_drawn_noise(const ep_baseline *baseline, int64_t row) {
-    const ep_mixture *sampled = &baseline->mixture;
-    const double *rate = sampled->scaling->pairwise.rate;
-    return rate ? baseline->evened[row] * rate[sampled->panel->sample[row]]
-                : baseline->own_noise[row];
-}
-
 /* Collective. Adds the replicate to the result; the solution is as ep_teams_share gives it. */
 EP_CHECKED int ep_replicate_measure(const ep_reference_axes *reference, int64_t replicate,
                                     const int64_t *samples, ep_dense solution, ep_error *err);

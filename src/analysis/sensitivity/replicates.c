@@ -168,7 +168,7 @@ static int plan_pairwise(batch *self, ep_error *err) {
     if (ep_comm_check(self->all, &self->pool, err))
         return 1;
     for (int64_t i = 0; i < panel->rows; i++)
-        excess[panel->sample[i]] = baseline->own_noise[i] - ep_drawn_noise(baseline, i);
+        excess[panel->sample[i]] = ep_excess_noise(baseline, i);
     ep_comm_sum(&panel->grid->column, excess, panel->dataset->sample_count);
     self->plan.pairwise = pairwise;
     self->plan.excess = excess;

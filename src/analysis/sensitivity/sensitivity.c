@@ -81,14 +81,13 @@ static int place_groups(ep_sensitivity *result, const ep_landmarks *landmarks, i
     const ep_panel *panel = landmarks->panel;
     const ep_fit *fit = &result->fit[view];
     int64_t groups = panel->dataset->group_count;
-    ep_dense scores = ep_dense_new(&result->pool, groups + 1, fit->axes);
+    ep_dense scores = ep_dense_new(&result->pool, groups + EP_VIEWS, fit->axes);
     ep_dense centres = result->centres[view] = ep_dense_new(&result->pool, groups, result->axes);
     if (ep_comm_check(&panel->grid->all, &result->pool, err) ||
         ep_landmarks_place(landmarks, fit->mix, scores, err))
         return 1;
     for (int64_t a = 0; a < result->axes; a++) {
-        bool shifted = view == EP_VIEW_TARGET && a < fit->axes;
-        double origin = shifted ? ep_dense_row(scores, groups)[a] : 0;
+        double origin = a < fit->axes ? ep_dense_row(scores, groups + view)[a] : 0;
         for (int64_t g = 0; g < groups; g++)
             ep_dense_row(centres, g)[a] =
                 a < fit->axes ? (ep_dense_row(scores, g)[a] - origin) / fit->radius : NAN;
@@ -125,7 +124,7 @@ int ep_sensitivity_run(ep_sensitivity *result, const ep_baseline *baseline,
 
     ep_log_stage(panel->grid->log, EP_STAGE_REPLICATES);
     ep_reference_axes reference = {result, &self.spans, &self.landmarks, baseline};
-    return ep_landmarks_find(&self.landmarks, baseline, result->fit[EP_VIEW_TARGET].centre, err) ||
+    return ep_landmarks_find(&self.landmarks, baseline, settings->kinship, result->fit, err) ||
            place_groups(result, &self.landmarks, EP_VIEW_SAMPLED, err) ||
            place_groups(result, &self.landmarks, EP_VIEW_TARGET, err) ||
            ep_replicates_run(&reference, settings, err);

@@ -4,11 +4,14 @@
 #include "analysis/fit/edge.h"
 #include "analysis/fit/fit.h"
 #include "analysis/fit/start.h"
-#include "analysis/likelihood/read_noise.h"
 #include "base/dense.h"
 #include "base/sizes.h"
 
 #include <string.h>
+
+/* The spectrum's shift, as a share of the own noise on the diagonal, and the share of that shift
+ * below which an eigenvalue is only rounding. */
+static const double SHIFT_SHARE = 0.03, ROUNDING_SHARE = 0.01;
 
 /* Whether the target may have structure past that many axes. Groups span one axis fewer than their
  * number; those count by themselves, since many strong groups raise the edge. */
@@ -81,17 +84,37 @@ static void set_positions(const ep_span *span, const ep_mixture *mixture, const 
             ep_dense_row(span->position, i)[a] *= copysign(1, agreement[a]);
 }
 
-/* Collective. Under pairwise comparison, the loadings have unit length in a measure of their own.
- */
-static void keep_scores(const ep_span *span, const ep_fit *axes, const ep_comm *column,
-                        double *squared) {
-    for (int64_t i = 0; i < span->scores.rows; i++)
-        for (int64_t a = 0; a < span->count; a++)
-            squared[a] += ep_dense_row(axes->mix, i)[a] * ep_dense_row(axes->scores, i)[a];
-    ep_comm_sum(column, squared, span->count);
-    for (int64_t i = 0; i < span->scores.rows; i++)
-        for (int64_t a = 0; a < span->count; a++)
-            ep_dense_row(span->scores, i)[a] = ep_dense_row(axes->scores, i)[a] / sqrt(squared[a]);
+/* Collective. Under pairwise comparison, loadings lack what the members' missing calls held, and
+ * have the more noise for it. So lengths and angles are taken from the members' products as
+ * sampled, each member with the own noise that it has in a draw. Makes the axes orthonormal in that
+ * measure, as far as they have a length in it. */
+static int measure_pairwise(ep_fit *axes, const ep_baseline *baseline, ep_error *err) {
+    EP_SCOPED ep_pool scratch = {0};
+    const ep_covariance *sampled = &baseline->mixture.covariance;
+    ep_dense mix = axes->mix, scores = axes->scores;
+    ep_product product = ep_product_new(&sampled->op, mix.columns, &scratch);
+    ep_dense gram = ep_dense_new(&scratch, mix.columns, mix.columns);
+    ep_dense turn = ep_dense_new(&scratch, mix.columns, mix.columns);
+    double *work = ep_alloc(&scratch, EP_TURN_ROWS * mix.columns, sizeof *work);
+    if (ep_comm_check(&sampled->op.grid->all, &scratch, err))
+        return 1;
+    for (int64_t i = 0; i < mix.rows; i++)
+        for (int64_t a = 0; a < mix.columns; a++)
+            ep_dense_row(scores, i)[a] = ep_dense_row(mix, i)[a] / sampled->terms.root[i];
+    if (ep_operator_apply(&sampled->op, EP_SINGLE, scores, &product, err))
+        return 1;
+    for (int64_t i = 0; i < mix.rows; i++)
+        for (int64_t a = 0; a < mix.columns; a++)
+            ep_dense_row(scores, i)[a] = ep_dense_row(product.scores, i)[a] -
+                                         ep_excess_noise(baseline, i) * ep_dense_row(mix, i)[a];
+    ep_operator_dot(&sampled->op, mix, scores, gram);
+    ep_comm_bcast(&sampled->op.grid->all, gram.at,
+                  gram.rows * gram.rows * (int64_t)sizeof *gram.at);
+    ep_axes_orthonormalise(gram, &turn);
+    axes->axes = turn.rows;
+    axes->mix = ep_dense_turn(ep_dense_columns(mix, 0, turn.rows), turn, work);
+    axes->scores = ep_dense_turn(ep_dense_columns(scores, 0, turn.rows), turn, work);
+    return 0;
 }
 
 static int keep_span(ep_span *span, const ep_mixture *mixture, const ep_eigen *eigen,
@@ -102,12 +125,12 @@ static int keep_span(ep_span *span, const ep_mixture *mixture, const ep_eigen *e
     span->squared = ep_alloc(pool, rows, sizeof *span->squared);
     span->position = ep_dense_new(pool, rows, span->count);
     span->scores = ep_dense_new(pool, rows, span->count);
-    double *agreement = ep_alloc(pool, 2 * span->count, sizeof *agreement);
+    double *agreement = ep_alloc(pool, span->count, sizeof *agreement);
     if (ep_comm_check(&mixture->panel->grid->all, pool, err))
         return 1;
     memcpy(span->values, eigen->values, span->count * sizeof *span->values);
     memcpy(span->squared, mixture->squared, rows * sizeof *span->squared);
-    keep_scores(span, axes, &mixture->panel->grid->column, agreement + span->count);
+    ep_dense_copy(axes->scores, span->scores);
     set_positions(span, mixture, eigen, axes->mix, agreement);
     return 0;
 }
@@ -120,7 +143,28 @@ typedef struct {
     bool fine;
 } method;
 
-/* As far as the neighbours of the tier that has this `end`. Leaves the loadings in `axes`. */
+/* Collective. Without own noise, people who share nothing leave a covariance of nothing but
+ * rounding, which has no eigenvectors to converge to. A shift of all eigenvalues gives it some, and
+ * moves no axis. Returns that shift. */
+static double shift_spectrum(const ep_mixture *mixture, double *diagonal) {
+    const ep_panel *panel = mixture->panel;
+    double shift = 0;
+    for (int64_t i = 0; i < panel->rows; i++)
+        shift += SHIFT_SHARE * mixture->weight[i] * diagonal[i];
+    ep_comm_sum(&panel->grid->column, &shift, 1);
+    for (int64_t i = 0; i < panel->rows; i++)
+        diagonal[i] -= mixture->weight[i] > 0 ? shift : 0;
+    return shift;
+}
+
+static void shift_back(ep_eigen *eigen, double shift) {
+    while (eigen->count > 0 && eigen->values[eigen->count - 1] <= (1 + ROUNDING_SHARE) * shift)
+        eigen->count--;
+    for (int64_t a = 0; a < eigen->count; a++)
+        eigen->values[a] -= shift;
+}
+
+/* As far as the neighbours of the tier that has this `end`. Leaves the axes in `axes`. */
 static int find_span(ep_spans *spans, int view, const ep_mixture *mixture, const method *how,
                      int64_t end, ep_fit *axes, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
@@ -135,18 +179,21 @@ static int find_span(ep_spans *spans, int view, const ep_mixture *mixture, const
     ep_covariance covariance =
         ep_covariance_with(&mixture->covariance, spans->noise_removed ? diagonal : NULL);
     span->edge = ep_noise_edge(&covariance, variance, how->baseline->effective_markers);
+    double shift = spans->noise_removed ? shift_spectrum(mixture, diagonal) : 0;
     ep_solver_settings solver = how->solver;
     solver.strict = how->fine ? 0 : end;
     axes->weight = mixture->weight;
     if (ep_solve(&eigen, &covariance.op, end + EP_NEIGHBOURS, start, &solver, err))
         return 1;
+    shift_back(&eigen, shift);
     for (int64_t a = 0; a < eigen.count; a++)
         spans->rough = spans->rough || eigen.residuals[a] > solver.tolerance;
     if (ep_axes_build(axes, mixture, &eigen, eigen.count, err) ||
+        (mixture->coverage && axes->axes > 0 && measure_pairwise(axes, how->baseline, err)) ||
         keep_span(span, mixture, &eigen, axes, &spans->pool, err))
         return 1;
     for (int64_t i = 0; spans->noise_removed && i < mixture->panel->rows; i++)
-        span->squared[i] -= ep_read_noise(how->baseline, i);
+        span->squared[i] -= ep_excess_noise(how->baseline, i);
     return 0;
 }
 
@@ -160,11 +207,11 @@ static int find_target(ep_spans *spans, const ep_mixture *target, const method *
     spans->cosines = ep_dense_new(&spans->pool, sampled->axes, axes.axes);
     if (ep_comm_check(&grid->all, &spans->pool, err))
         return 1;
-    ep_dense_multiply(1, ep_dense_t(sampled->loadings), axes.loadings, 0, spans->cosines);
-    ep_comm_sum(&grid->row, spans->cosines.at, sampled->axes * axes.axes);
-    if (spans->noise_removed &&
-        ep_cosines_without_read_noise(how->baseline, sampled->mix, axes.mix, spans->cosines, err))
-        return 1;
+    bool pairwise = target->coverage;
+    ep_dense_multiply(1, ep_dense_t(pairwise ? sampled->mix : sampled->loadings),
+                      pairwise ? axes.scores : axes.loadings, 0, spans->cosines);
+    ep_comm_sum(pairwise ? &grid->column : &grid->row, spans->cosines.at,
+                sampled->axes * axes.axes);
     ep_comm_bcast(&grid->all, spans->cosines.at,
                   sampled->axes * axes.axes * (int64_t)sizeof(double));
     return 0;

@@ -60,6 +60,21 @@ ep_tier ep_spans_tier(const ep_spans *spans, int64_t first, int64_t axes);
 /* A member's squared length beyond its position on the first `reach` axes. */
 double ep_span_rest(const ep_span *span, int64_t row, int64_t reach);
 
+/* The own noise that a member keeps in a draw, where all weigh the same. Pairwise comparison gives
+ * a sparse member more, which is taken off, or it would make an axis alone. */
+static inline double ep_drawn_noise(const ep_baseline *baseline, int64_t row) {
+    const ep_mixture *sampled = &baseline->mixture;
+    const double *rate = sampled->scaling->pairwise.rate;
+    return rate ? baseline->evened[row] / ep_row_stretch(&sampled->covariance.terms, row) /
+                      rate[sampled->panel->sample[row]]
+                : baseline->own_noise[row];
+}
+
+/* What it has beyond that, for its missing calls or its few reads. */
+static inline double ep_excess_noise(const ep_baseline *baseline, int64_t row) {
+    return baseline->own_noise[row] - ep_drawn_noise(baseline, row);
+}
+
 /* Axes have no sign, so this is from 0 to 90 degrees. */
 static inline double ep_degrees(double cosine) {
     return acos(fabs(cosine) > 1 ? 1 : fabs(cosine)) * 180 / M_PI;
