@@ -233,12 +233,12 @@ static ep_demand spans_demand(const ep_job *job, double room) {
 /* The means of the groups, for the landmarks and for each view's partition. */
 static ep_demand means_demand(const ep_job *job) {
     double rows = (double)job->rows, columns = (double)job->used_columns,
-           groups = (double)job->groups + 1;
+           groups = (double)job->groups + EP_VIEWS;
     double placings = (double)((job->sensitivity.replicates + EP_VIEWS) * ep_job_axes(job));
     bool tabled = landmarks_are_tabled(job);
     double products = 6 * EP_GROUPS_AT_ONCE + 2 * (tabled ? groups : placings);
     return (ep_demand){
-        .kept = ep_words(rows * (2 + tabled * groups) + groups),
+        .kept = ep_words(rows * (2 + EP_VIEWS + tabled * groups) + groups + (double)job->samples),
         .passing = ep_words(fmin(groups, EP_GROUPS_AT_ONCE) * (columns + 2 * rows) + 4 * rows),
         .seconds = products * rows * columns / EP_PACKED_RATE / job->resources.threads,
         .passes = products / EP_GROUPS_AT_ONCE};

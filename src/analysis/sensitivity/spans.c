@@ -87,11 +87,12 @@ static void set_positions(const ep_span *span, const ep_mixture *mixture, const 
 /* Collective. Under pairwise comparison, loadings lack what the members' missing calls held, and
  * have the more noise for it. So lengths and angles are taken from the members' products as
  * sampled, each member with the own noise that it has in a draw. Makes the axes orthonormal in that
- * measure, as far as they have a length in it. */
+ * measure, as far as they have a length in it, and lets go of their loadings. */
 static int measure_pairwise(ep_fit *axes, const ep_baseline *baseline, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
     const ep_covariance *sampled = &baseline->mixture.covariance;
     ep_dense mix = axes->mix, scores = axes->scores;
+    ep_release(&axes->pool, axes->loadings.at);
     ep_product product = ep_product_new(&sampled->op, mix.columns, &scratch);
     ep_dense gram = ep_dense_new(&scratch, mix.columns, mix.columns);
     ep_dense turn = ep_dense_new(&scratch, mix.columns, mix.columns);
@@ -188,8 +189,10 @@ static int find_span(ep_spans *spans, int view, const ep_mixture *mixture, const
     shift_back(&eigen, shift);
     for (int64_t a = 0; a < eigen.count; a++)
         spans->rough = spans->rough || eigen.residuals[a] > solver.tolerance;
-    if (ep_axes_build(axes, mixture, &eigen, eigen.count, err) ||
-        (mixture->coverage && axes->axes > 0 && measure_pairwise(axes, how->baseline, err)) ||
+    if (ep_axes_build(axes, mixture, &eigen, eigen.count, err))
+        return 1;
+    ep_release(&eigen.pool, eigen.image.at);
+    if ((mixture->coverage && axes->axes > 0 && measure_pairwise(axes, how->baseline, err)) ||
         keep_span(span, mixture, &eigen, axes, &spans->pool, err))
         return 1;
     for (int64_t i = 0; spans->noise_removed && i < mixture->panel->rows; i++)
