@@ -208,10 +208,10 @@ def test_a_partner_is_found_far_down_the_targets_order(tmp_path, options, ranks)
         degrees(sampled[:, 0] @ gram @ target[:, 22]), abs=0.01)
 
 
-@pytest.mark.parametrize("share, limit", [(1, 0.3), (1e-9, 0.02)])
-def test_verdicts_do_not_depend_on_the_solver(case, tmp_path, share, limit):
-    """With all the weight on one group, angles and controls are both near 90 degrees."""
-    target = write_rows(tmp_path / "target", [("G1", 1), *((f"G{g}", share) for g in (2, 3, 4))])
+@pytest.mark.parametrize("shares, limit", [([1, 1, 1, 1], 0.3), ([90, 40, 16, 28.65], 0.02)])
+def test_verdicts_do_not_depend_on_the_solver(case, tmp_path, shares, limit):
+    """The second target turns PC1 to within a degree of its limit, so all is solved finely."""
+    target = write_rows(tmp_path / "target", [(f"G{g + 1}", s) for g, s in enumerate(shares)])
     exact, iterative = (
         sensitivity(case.prefix, "--target", target, "--replicates", 1, "--solver", solver,
                     out=tmp_path / solver).table("stability") for solver in ("exact", "iterative"))
