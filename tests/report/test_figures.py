@@ -112,6 +112,31 @@ def test_each_axis_against_the_missing_rate(browser, tmp_path):
     assert clashes(browser) == []
 
 
+def test_the_scan_and_fst_agree_with_their_tables(browser, tmp_path):
+    dosages, labels = drifted_groups(6, [50, 40, 30], 2000, 0.02)
+    dosages[:, 1500] = np.where(np.arange(120) < 50, 2, np.arange(120) % 9 == 0)
+    write_bed(tmp_path / "in", dosages, labels)
+    outputs = analyse("pca", tmp_path / "in.bed", "--groups", tmp_path / "in.groups.tsv", "-k", 3,
+                      "--scan", "--pairwise-fst", out=tmp_path / "out")
+    markers, fst = outputs.table("markers"), outputs.table("fst")
+    strongest = np.argsort(-markers.numbers("statistic"))
+    told = browser.open(outputs.path("html")).columns("strongest")
+    assert told["Marker"] == [markers["ID"][j] for j in strongest[:10]] and strongest[0] == 1500
+    panel, = browser.saved_drawing("scan").parts("panel")
+    starts, height = panel.parts("markers")[0].starts(), -np.log10(markers.numbers("p_value")[1500])
+    peak = starts[starts[:, 1].argmin()]
+    assert panel.scale("y")(peak[1]) == pytest.approx(height, rel=0.01)
+    assert (peak[0] - starts[:, 0].min()) / np.ptp(starts[:, 0]) == pytest.approx(0.75, abs=0.01)
+    assert panel.scale("y")(number(panel.parts("limit")[0].element, "y1")) == pytest.approx(
+        -np.log10(outputs.record["scan"]["limit"]), rel=0.01)
+    assert browser.hover("scan", peak)[0] == "M1501" and clashes(browser) == []
+
+    assert {(a, b): float(value) for a, b, value, _ in browser.rows("fst")} == pytest.approx(
+        dict(zip(zip(fst["group_a"], fst["group_b"]), fst.numbers("fst"))), abs=6e-6)
+    browser.choose("fst", "with", "G3")
+    assert ["G3" in row for row in browser.rows("fst")] == [True, True]
+
+
 def test_a_saved_legend_lists_what_is_drawn_under_a_heading(browser, runs):
     cluster = map_panel(browser.open(runs.pca.path("html"))).by_group("marks")[NAMES["G2"]].starts()
     browser.drag("map", cluster.min(axis=0) - 4, cluster.max(axis=0) + 4)

@@ -9,11 +9,14 @@
 #include "evenpca/project.h"
 #include "evenpca/sensitivity.h"
 #include "report/fit_tables.h"
+#include "report/marker_tables.h"
 #include "report/record.h"
 
+/* `fst` and `scan` may be NULL. */
 EP_CHECKED int ep_write_pca_page(ep_output *output, const json_t *record, ep_log *log,
                                  const ep_cleaning *cleaning, const ep_whole_fit *whole,
-                                 const ep_map *map, ep_error *err);
+                                 const ep_map *map, const ep_fst *fst, const ep_scan *scan,
+                                 ep_error *err);
 EP_CHECKED int ep_write_projection_page(ep_output *output, const json_t *record, ep_log *log,
                                         const ep_projection *projection, ep_error *err);
 /* `maps` has the map of each view. */

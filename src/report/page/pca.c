@@ -2,6 +2,7 @@
 #include "report/fit_summary.h"
 #include "report/page/fit.h"
 #include "report/page/loadings.h"
+#include "report/page/markers.h"
 #include "report/page/methods.h"
 #include "report/page/pages.h"
 #include "report/page/warnings.h"
@@ -67,7 +68,7 @@ static void say_pca(ep_page *page, const ep_cleaning *cleaning, const ep_fit *fi
 
 int ep_write_pca_page(ep_output *output, const json_t *record, ep_log *log,
                       const ep_cleaning *cleaning, const ep_whole_fit *whole, const ep_map *map,
-                      ep_error *err) {
+                      const ep_fst *fst, const ep_scan *scan, ep_error *err) {
     EP_CLEANUP(ep_page_free) ep_page page = {0};
     EP_CLEANUP(ep_names_free) ep_names groups = {0};
     ep_points plotted;
@@ -82,5 +83,8 @@ int ep_write_pca_page(ep_output *output, const json_t *record, ep_log *log,
     ep_page_mixture(&page, &plotted, cleaning->dataset->group_count,
                     cleaning->selection.group_members, cleaning->weights.group_share,
                     cleaning->selection.member_count, whole->fit->weighted);
-    return ep_page_write(&page, "Principal components", err);
+    if (fst)
+        ep_page_fst(&page, &plotted, &groups, fst);
+    return (scan && ep_page_scan(&page, scan, err)) ||
+           ep_page_write(&page, "Principal components", err);
 }

@@ -9,6 +9,7 @@ import { html } from "./dom.js";
 import { drawFigures } from "./figure.js";
 import { loadingsFigure } from "./loadings.js";
 import { mapFigure, placedTable } from "./map.js";
+import { fstTable, scanFigures } from "./markers.js";
 import { mixtureFigure } from "./mixture.js";
 import { selectionPanel } from "./panel.js";
 import { rescalingFigures } from "./rescaling.js";
@@ -31,6 +32,10 @@ function fitFigures() {
     if (data.cleaning)
         artefactFigures(data.cleaning);
     loadingsFigure(data.loadings);
+    if (data.scan)
+        scanFigures(data.scan);
+    if (data.fst)
+        fstTable(data.fst);
     mixtureFigure(data.mixture);
 }
 
