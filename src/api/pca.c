@@ -45,7 +45,8 @@ static int write_results(ep_session *session, const ep_cleaning *cleaning,
            (fst && ep_report_fst(output, session->summary, session->record, fst, err)) ||
            (scan && ep_report_scan(output, session->summary, session->record, scan, err)) ||
            ep_session_report_selection(session, cleaning, diagnosis, err) ||
-           ep_write_pca_page(output, session->record, session->log, cleaning, whole, map, err);
+           ep_write_pca_page(output, session->record, session->log, cleaning, whole, map, fst, scan,
+                             err);
 }
 
 static int run(ep_session *session, ep_error *err) {
