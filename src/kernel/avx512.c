@@ -13,6 +13,8 @@
 
 /* Two sums for each line, and what they are made from, fill the 32 registers. */
 enum { MOST_AT_ONCE = 12 };
+/* For each 512 calls: the usual share of missing ones. */
+enum { LISTED_AT_ONCE = 3 };
 
 /* Adds the products of four bytes to each 32-bit lane. Given the intrinsic, gcc 12 copies every sum
  * to another register and back. */
@@ -65,8 +67,8 @@ INLINE void add_to_lines(int count, __m512i a, __m512i b, const int8_t *digits, 
 /* Sets the low or high halves of 32 rows' words, and fetches half of the next rows. */
 INLINE void load_halves(const uint64_t *words, int64_t half, __m512i *upper, __m512i *lower) {
     const __m512i *at = (const void *)words;
-    __builtin_prefetch(at + 8 + 2 * half, 0, 2);
-    __builtin_prefetch(at + 9 + 2 * half, 0, 2);
+    __builtin_prefetch(at + 4 + 2 * half);
+    __builtin_prefetch(at + 5 + 2 * half);
     *upper = every_other(_mm512_loadu_si512(at), _mm512_loadu_si512(at + 1), (int)half);
     *lower = every_other(_mm512_loadu_si512(at + 2), _mm512_loadu_si512(at + 3), (int)half);
 }
@@ -74,13 +76,16 @@ INLINE void load_halves(const uint64_t *words, int64_t half, __m512i *upper, __m
 /* For codes, or for quarters of `bytes`, which need no table. */
 INLINE void sum_some_rows(int count, bool bytes, word_block words, int64_t strips,
                           const nibble_table *table, const int8_t *digits, int64_t lines,
-                          int32_t *sums) {
+                          listed_work *meanwhile, int32_t *sums) {
+    listed_work listed = *meanwhile;
     line_sums sum;
     clear_sums(count, sum);
     for (int64_t strip = 0; strip < strips; strip++, digits += lines * EP_STRIP) {
 #pragma GCC unroll 2
         for (int64_t half = 0; half < 2; half++) {
             __m512i upper, lower;
+            if (!bytes)
+                add_listed(&listed, LISTED_AT_ONCE, true);
             if (!bytes)
                 load_halves(words.at + strip * words.stride, half, &upper, &lower);
 #pragma GCC unroll 4
@@ -96,6 +101,7 @@ INLINE void sum_some_rows(int count, bool bytes, word_block words, int64_t strip
             }
         }
     }
+    meanwhile->at = listed.at;
 #pragma GCC unroll 12
     for (int64_t line = 0; line < count; line++) {
         _mm512_store_si512(sums + line * EP_STRIP, sum[line][0]);
@@ -104,26 +110,26 @@ INLINE void sum_some_rows(int count, bool bytes, word_block words, int64_t strip
 }
 
 INLINE void sum_all_rows(bool bytes, word_block words, int64_t strips, const nibble_table *table,
-                         const ep_digits *x, int32_t *sums) {
+                         const ep_digits *x, listed_work *meanwhile, int32_t *sums) {
     for (int64_t line = 0, count; line < x->lines; line += count, sums += count * EP_STRIP) {
         const int8_t *digits = x->bytes + line * EP_STRIP;
         count = lines_at_once(x->lines - (int)line);
         if (count == 12)
-            sum_some_rows(12, bytes, words, strips, table, digits, x->lines, sums);
+            sum_some_rows(12, bytes, words, strips, table, digits, x->lines, meanwhile, sums);
         else if (count == 8)
-            sum_some_rows(8, bytes, words, strips, table, digits, x->lines, sums);
+            sum_some_rows(8, bytes, words, strips, table, digits, x->lines, meanwhile, sums);
         else
-            sum_some_rows(4, bytes, words, strips, table, digits, x->lines, sums);
+            sum_some_rows(4, bytes, words, strips, table, digits, x->lines, meanwhile, sums);
     }
 }
 
 static void sum_rows(word_block words, int64_t strips, const nibble_table *table,
-                     const ep_digits *x, int32_t *sums) {
-    sum_all_rows(false, words, strips, table, x, sums);
+                     const ep_digits *x, listed_work *meanwhile, int32_t *sums) {
+    sum_all_rows(false, words, strips, table, x, meanwhile, sums);
 }
 
 static void sum_byte_rows(word_block quarters, int64_t strips, const ep_digits *x, int32_t *sums) {
-    sum_all_rows(true, quarters, strips, NULL, x, sums);
+    sum_all_rows(true, quarters, strips, NULL, x, &(listed_work){0}, sums);
 }
 
 /* Of eight rows: lane 2b holds byte b of four, and lane 2b + 1 that of the next four. */
@@ -148,10 +154,13 @@ static void interleave_rows(const uint64_t *words, int64_t rows, ep_thread_work 
 /* Sets 16 sums for each line, from one array of interleaved nibbles or from two of `bytes`. */
 INLINE void sum_some_columns(int count, bool bytes, const uint8_t *from, int64_t rows,
                              const nibble_table *table, const int8_t *digits, int64_t lines,
-                             word_block ahead, int32_t *sums) {
+                             word_block ahead, listed_work *meanwhile, int32_t *sums) {
+    listed_work listed = *meanwhile;
     line_sums sum;
     clear_sums(count, sum);
     for (int64_t row = 0; row < rows; row += EP_STRIP, digits += lines * EP_STRIP) {
+        if (!bytes)
+            add_listed(&listed, LISTED_AT_ONCE, false);
 #pragma GCC unroll 4
         for (int64_t i = 0; i < EP_STRIP; i += 8) {
             __m512i a = _mm512_load_si512(from + 8 * (row + i)), b;
@@ -161,13 +170,14 @@ INLINE void sum_some_columns(int count, bool bytes, const uint8_t *from, int64_t
                 b = _mm512_load_si512(from + 8 * (EP_BAND + row + i));
             } else {
                 if (i < 16)
-                    __builtin_prefetch(ahead.at + row / 2 + i, 0, 2);
+                    __builtin_prefetch(ahead.at + row / 2 + i);
                 b = look_up(table, 1, a);
                 a = look_up(table, 0, a);
             }
             add_to_lines(count, a, b, digits + i, 8, sum);
         }
     }
+    meanwhile->at = listed.at;
 #pragma GCC unroll 12
     for (int64_t line = 0; line < count; line++)
         _mm512_store_si512(sums + line * EP_STRIP,
@@ -177,24 +187,26 @@ INLINE void sum_some_columns(int count, bool bytes, const uint8_t *from, int64_t
 
 INLINE void sum_half_columns(bool bytes, const uint8_t *from, int64_t rows,
                              const nibble_table *table, const ep_digits *x, word_block ahead,
-                             int32_t *sums) {
+                             listed_work *meanwhile, int32_t *sums) {
     for (int64_t line = 0, count; line < x->lines; line += count, sums += count * EP_STRIP) {
         const int8_t *digits = x->bytes + line * EP_STRIP;
         count = lines_at_once(x->lines - (int)line);
         if (count == 12)
-            sum_some_columns(12, bytes, from, rows, table, digits, x->lines, ahead, sums);
+            sum_some_columns(12, bytes, from, rows, table, digits, x->lines, ahead, meanwhile,
+                             sums);
         else if (count == 8)
-            sum_some_columns(8, bytes, from, rows, table, digits, x->lines, ahead, sums);
+            sum_some_columns(8, bytes, from, rows, table, digits, x->lines, ahead, meanwhile, sums);
         else
-            sum_some_columns(4, bytes, from, rows, table, digits, x->lines, ahead, sums);
+            sum_some_columns(4, bytes, from, rows, table, digits, x->lines, ahead, meanwhile, sums);
     }
 }
 
 static void sum_columns(ep_thread_work *work, int64_t rows, const nibble_table *table,
-                        const ep_digits *x, const uint64_t *ahead) {
+                        const ep_digits *x, const uint64_t *ahead, listed_work *meanwhile) {
     for (int64_t high = 0; high < 2; high++)
         sum_half_columns(false, work->interleaved[high], rows, table, x,
-                         (word_block){ahead + high * rows / 2, 0}, work->sums[0] + 16 * high);
+                         (word_block){ahead + high * rows / 2, 0}, meanwhile,
+                         work->sums[0] + 16 * high);
 }
 
 static void sum_byte_columns(word_block quarters, int64_t rows, const ep_digits *x,
@@ -205,7 +217,7 @@ static void sum_byte_columns(word_block quarters, int64_t rows, const ep_digits 
                 _mm512_store_si512(work->interleaved[q] + 8 * i,
                                    interleave(quarters.at + (2 * half + q) * quarters.stride + i));
         sum_half_columns(true, (const uint8_t *)work->interleaved, rows, NULL, x, ahead,
-                         work->sums[0] + 16 * half);
+                         &(listed_work){0}, work->sums[0] + 16 * half);
     }
 }
 

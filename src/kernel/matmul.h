@@ -90,12 +90,12 @@ static inline span_sums start_span(int64_t row, int64_t rows, int64_t width, int
 
 /* Adds the products of 32 rows of a chunk of codes to `to`, which has a row for each vector. */
 static inline void add_call_rows(word_block words, int64_t strips, const ep_operand *chunk,
-                                 ep_dense to, ep_thread_work *work) {
+                                 listed_work *meanwhile, ep_dense to, ep_thread_work *work) {
     for (int plane = 0; plane < EP_PLANES; plane++) {
         const ep_digits *x = &chunk->planes[plane];
         if (x->digits == 0)
             continue;
-        sum_rows(words, strips, &NIBBLE_TABLES[plane], x, work->sums[0]);
+        sum_rows(words, strips, &NIBBLE_TABLES[plane], x, meanwhile, work->sums[0]);
         add_sums(work->sums[0], x, to);
     }
 }
@@ -105,26 +105,29 @@ static inline void matmul_chunk(const ep_sweep *sweep, int64_t column, const ep_
     ep_tiles part = ep_tiles_part(sweep->tiles, span->row, span->rows, column, EP_CHUNK);
     word_block words =
         part.dosages ? (word_block){0} : fetch_part(sweep->tiles, &part, work->words);
-    for (int64_t i = 0; i < span->rows; i += EP_STRIP) {
-        ep_dense to = ep_dense_columns(span->sums, i, EP_STRIP);
-        if (sweep->listed && i < part.columns)
-            prefetch_missing(missing_in(sweep->tiles, column + i, span->row, span->rows));
-        if (part.dosages)
-            add_dosage_rows(sweep->tiles, ep_tiles_part(&part, i, EP_STRIP, 0, EP_CHUNK), chunk, to,
-                            work);
-        else
-            add_call_rows((word_block){words.at + i, words.stride}, ep_strips(part.columns), chunk,
-                          to, work);
-    }
-    for (int64_t quad = 0; sweep->listed && 4 * quad < span->sums.rows; quad++)
-        for (int64_t slot = 0; slot < part.columns; slot += EP_STRIP) {
-            const ep_quad *from = chunk->at_missing[quad] + slot;
-            ep_quad *to = span->missing + quad * EP_SPAN;
-            missing_range missing = missing_in(sweep->tiles, column + slot, span->row, span->rows);
-#pragma GCC unroll 4
-            for (const uint16_t *at = missing.at; at < missing.end; at++)
-                to[*at / EP_STRIP] += from[*at % EP_STRIP];
+    int64_t strips = ep_strips(part.columns), blocks = ep_strips(span->rows);
+    /* Each strip's listed calls go along with an equal share of the rows. */
+    for (int64_t strip = 0, i = 0; strip < strips; strip++) {
+        int64_t slot = strip * EP_STRIP;
+        listed_work first = listed_in(sweep, column + slot, span->row, span->rows,
+                                      chunk->at_missing[0] + slot, span->missing);
+        listed_work all = first;
+        prefetch_listed(sweep, column + slot, span->row, span->rows);
+        for (; i < blocks * (strip + 1) / strips * EP_STRIP; i += EP_STRIP) {
+            ep_dense to = ep_dense_columns(span->sums, i, EP_STRIP);
+            if (part.dosages)
+                add_dosage_rows(sweep->tiles, ep_tiles_part(&part, i, EP_STRIP, 0, EP_CHUNK), chunk,
+                                to, work);
+            else
+                add_call_rows((word_block){words.at + i, words.stride}, strips, chunk, &first, to,
+                              work);
         }
+        finish_listed(first, true);
+        for (int64_t quad = 1; 4 * quad < span->sums.rows; quad++)
+            finish_listed((listed_work){all.at, all.end, chunk->at_missing[quad] + slot,
+                                        span->missing + quad * EP_SPAN},
+                          true);
+    }
     for (int64_t v = 0; v < span->sums.rows; v++)
         span->total[v] += chunk->total[v];
 }

@@ -24,12 +24,13 @@ static void round_band(const ep_sweep *sweep, int64_t row, ep_thread_work *work)
 /* Adds the products of a band of one strip of codes to the planes' sums, from that slot on. */
 static inline void add_call_columns(const uint64_t *strip, int64_t rows, int64_t slot,
                                     const ep_digits *x, int64_t width, const bool *used,
-                                    const uint64_t *ahead, ep_thread_work *work) {
+                                    const uint64_t *ahead, listed_work *meanwhile,
+                                    ep_thread_work *work) {
     interleave_rows(strip, rows, work);
     for (int plane = 0; plane < EP_PLANES; plane++) {
         if (!used[plane])
             continue;
-        sum_columns(work, rows, &NIBBLE_TABLES[plane], x, ahead);
+        sum_columns(work, rows, &NIBBLE_TABLES[plane], x, ahead, meanwhile);
         add_sums(work->sums[0], x,
                  ep_dense_columns(plane_sums(work, plane, width, EP_CHUNK), slot, EP_STRIP));
     }
@@ -48,22 +49,21 @@ static inline void matmul_t_band(const ep_sweep *sweep, int64_t column, int64_t 
     for (int64_t slot = 0; slot < part.columns; slot += EP_STRIP) {
         const uint64_t *strip = words.at + slot / EP_STRIP * words.stride;
         const uint64_t *ahead = slot + EP_STRIP < part.columns ? strip + words.stride : next_band;
-        missing_range missing = {0};
-        if (sweep->listed)
-            prefetch_missing(missing =
-                                 missing_in(sweep->tiles, column + slot, row, part.row_count));
+        listed_work first = listed_in(sweep, column + slot, row, part.row_count,
+                                      band->at_missing[0], work->slot_missing[0] + slot);
+        listed_work all = first;
+        prefetch_listed(sweep, column + slot, row, part.row_count);
         if (part.dosages)
             add_dosage_columns(sweep, ep_tiles_part(&part, 0, EP_BAND, slot, EP_STRIP), slot,
                                band->planes, values->used, work);
         else
-            add_call_columns(strip, rows, slot, band->planes, width, values->used, ahead, work);
-        for (int64_t quad = 0; 4 * quad < width; quad++) {
-            const ep_quad *from = band->at_missing[quad];
-            ep_quad *to = work->slot_missing[quad] + slot;
-#pragma GCC unroll 4
-            for (const uint16_t *at = missing.at; at < missing.end; at++)
-                to[*at % EP_STRIP] += from[*at / EP_STRIP % EP_BAND];
-        }
+            add_call_columns(strip, rows, slot, band->planes, width, values->used, ahead, &first,
+                             work);
+        finish_listed(first, false);
+        for (int64_t quad = 1; 4 * quad < width; quad++)
+            finish_listed((listed_work){all.at, all.end, band->at_missing[quad],
+                                        work->slot_missing[quad] + slot},
+                          false);
     }
 }
 

@@ -68,7 +68,8 @@ INLINE uint8x16_t load_halves(const uint64_t *words, bool high) {
 }
 
 static void sum_rows(word_block words, int64_t strips, const nibble_table *table,
-                     const ep_digits *x, int32_t *sums) {
+                     const ep_digits *x, listed_work *meanwhile, int32_t *sums) {
+    (void)meanwhile;
     memset(sums, 0, sizeof *sums * x->lines * EP_STRIP);
     for (int64_t strip = 0; strip < strips; strip++, words.at += words.stride)
         for (int64_t row = 0; row < EP_STRIP; row += 8) {
@@ -115,7 +116,8 @@ static void interleave_rows(const uint64_t *words, int64_t rows, ep_thread_work 
 }
 
 static void sum_columns(ep_thread_work *work, int64_t rows, const nibble_table *table,
-                        const ep_digits *x, const uint64_t *ahead) {
+                        const ep_digits *x, const uint64_t *ahead, listed_work *meanwhile) {
+    (void)meanwhile;
     memset(work->sums, 0, sizeof *work->sums * x->lines);
     for (int64_t first = 0; first < rows; first += EP_STRIP)
         for (int64_t code = 0; code < 4; code++) {

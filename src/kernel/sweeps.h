@@ -3,6 +3,7 @@
 #ifndef EVENPCA_KERNEL_SWEEPS_H
 #define EVENPCA_KERNEL_SWEEPS_H
 
+#include "kernel/listed.h"
 #include "kernel/rounding.h"
 
 /* Words that may be read in whole blocks of 32 rows. */
@@ -27,14 +28,15 @@ typedef struct {
 static const nibble_table NIBBLE_TABLES[EP_PLANES] = {BY_NIBBLE(2, 0, 1, 0), BY_NIBBLE(0, 1, 0, 0),
                                                       BY_NIBBLE(0, 0, 1, 0)};
 
-/* Sets 32 sums for each line: those of 32 rows over that many strips. */
+/* Sets 32 sums for each line: those of 32 rows over that many strips. It may do any part of the
+ * listed work `meanwhile`, and so may sum_columns. */
 static void sum_rows(word_block words, int64_t strips, const nibble_table *table,
-                     const ep_digits *x, int32_t *sums);
+                     const ep_digits *x, listed_work *meanwhile, int32_t *sums);
 /* Splits the words of whole blocks of rows into low and high nibbles, four rows side by side. */
 static void interleave_rows(const uint64_t *words, int64_t rows, ep_thread_work *work);
 /* Sets 32 sums for each line, by slot, over those rows, while it fetches as many words `ahead`. */
 static void sum_columns(ep_thread_work *work, int64_t rows, const nibble_table *table,
-                        const ep_digits *x, const uint64_t *ahead);
+                        const ep_digits *x, const uint64_t *ahead, listed_work *meanwhile);
 
 static inline int64_t whole_blocks(int64_t items) {
     return ep_strips(items) * EP_STRIP;
@@ -52,23 +54,6 @@ static inline word_block fetch_part(const ep_tiles *all, const ep_tiles *part, u
             buffer[strip * whole_blocks(rows) + i] =
                 part->words[strip * part->stride + part->rows[i]];
     return (word_block){buffer, whole_blocks(rows)};
-}
-
-typedef struct {
-    const uint16_t *at, *end;
-} missing_range;
-
-static inline missing_range missing_in(const ep_tiles *tiles, int64_t column, int64_t row,
-                                       int64_t rows) {
-    const int64_t *start =
-        tiles->missing.start + column / EP_STRIP * ep_ceil_div(tiles->row_count, EP_TILE);
-    return (missing_range){tiles->missing.places + start[row / EP_TILE],
-                           tiles->missing.places + start[ep_ceil_div(row + rows, EP_TILE)]};
-}
-
-static inline void prefetch_missing(missing_range missing) {
-    for (; missing.at < missing.end; missing.at += 32)
-        __builtin_prefetch(missing.at);
 }
 
 /* Fills quads from the rows of a matrix, each column times its factor. */
