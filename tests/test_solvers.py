@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 
 import oracle
-from harness import KERNELS, analyse, drifted_groups, refusal, write_bed, write_rows
+from harness import BY_DEFAULT, KERNELS, analyse, drifted_groups, refusal, write_bed, write_rows
 
 SOLVERS = pytest.mark.parametrize("solver", ["exact", "iterative"])
 
@@ -111,6 +111,21 @@ def test_exact_refuses_what_cannot_fit_before_reading(tmp_path, people, memory, 
     message = refusal("pca", tmp_path / "in", "--solver", "exact", "--memory", memory, "--out",
                       tmp_path / "fit")
     assert cause in message and "would fit" in message and "--solver iterative" in message
+
+
+@pytest.mark.parametrize("grid", ["1x1", "2x2"])
+def test_solvers_agree_on_three_arrays(tmp_path, grid):
+    """The exact solver weighs each pair's entry; the iterative one mixes the patterns' images."""
+    dosages = drifted_groups(9, [120, 90, 60], 3000, 0.05)[0]
+    array = np.random.default_rng(9).integers(0, 3, len(dosages))
+    dosages[array == 1, :1200] = dosages[array == 2, 2000:] = np.nan
+    exact, iterative = (
+        analyse("pca", write_bed(tmp_path / "in", dosages), BY_DEFAULT, "-k", 6, "--solver", solver,
+                "--grid", grid, out=tmp_path / solver, ranks=int(grid[0]) * int(grid[2]))
+        for solver in ("exact", "iterative"))
+    assert iterative.record["cleaning"]["call_patterns"] == 3
+    assert iterative.eigenvalues == approx(exact.eigenvalues, rel=1e-6)
+    assert exact.table("variance").numbers("residual").max() < 1e-10
 
 
 def under_every_method(tmp_path, dosages, weights, *options):

@@ -37,8 +37,14 @@ static double inner_of(const ep_problem *problem) {
 
 /* An operator's product with that many columns. */
 static double product_bytes(const ep_problem *problem, int64_t columns) {
-    return sizeof(double) * (2 * rows_of(problem) + inner_of(problem)) *
-           (double)(columns * (1 + problem->patterns));
+    return sizeof(double) * (2 * rows_of(problem) + inner_of(problem)) * (double)columns;
+}
+
+/* The same with its work space. */
+static double working_bytes(const ep_problem *problem, int64_t columns) {
+    double rows = problem->patterns > 0 ? rows_of(problem) : 0;
+    double work = (rows + problem->patterns * inner_of(problem)) * (double)columns + rows;
+    return product_bytes(problem, columns) + sizeof(double) * work;
 }
 
 /* Turning that many vectors by a small eigenproblem, which LAPACK copies. */
@@ -62,7 +68,7 @@ static ep_choice exact_cost(const ep_problem *problem, int threads) {
         .solver = EP_SOLVER_EXACT,
         .marker_side = marker_side,
         .bytes = ep_symmetric_bytes(order, problem->grid_rows, problem->grid_columns) +
-                 sizeof(double) * beside + product_bytes(problem, 2),
+                 sizeof(double) * beside + working_bytes(problem, 2),
         .untouched = ranks > 1 ? 0 : sizeof(double) * (LONE_UNTOUCHED * order * order + panels),
         .seconds = (order * samples * (double)problem->markers / 2 / EP_PBLAS_RATE / threads +
                     order * order * order * EP_PDSYEVD_SECONDS / sqrt(threads)) /
@@ -80,7 +86,7 @@ static ep_choice iterative_cost(const ep_problem *problem, int threads) {
     double each = markers > 0 ? 2 * markers / EP_PACKED_RATE : samples / EP_NARROW_DENSE_RATE;
     return (ep_choice){.solver = EP_SOLVER_ITERATIVE,
                        .bytes = sizeof(double) * rows_of(problem) * vectors +
-                                product_bytes(problem, block) + turn_bytes(capacity),
+                                working_bytes(problem, block) + turn_bytes(capacity),
                        .seconds = products * samples * each / problem->grid_rows /
                                   problem->grid_columns / threads,
                        .products = products};
@@ -90,11 +96,11 @@ ep_choice ep_solver_cost(const ep_problem *problem, ep_solver solver, int thread
     ep_choice choice =
         solver == EP_SOLVER_EXACT ? exact_cost(problem, threads) : iterative_cost(problem, threads);
     /* The answer is checked by one more product, once the solver has let go of its memory. */
-    double checking = product_bytes(problem, problem->axes) + turn_bytes(problem->axes);
+    double checking = working_bytes(problem, problem->axes) + turn_bytes(problem->axes);
     choice.untouched = fmin(choice.untouched, fmax(0, choice.bytes - checking));
     choice.bytes =
         fmax(choice.bytes, checking) + sizeof(double) * rows_of(problem) * (double)problem->axes;
-    choice.kept = product_bytes(problem, problem->axes) / (1 + problem->patterns);
+    choice.kept = product_bytes(problem, problem->axes);
     return choice;
 }
 

@@ -19,55 +19,90 @@ static bool needs_projection(const ep_covariance *self) {
     return self->terms.diagonal || self->terms.pattern;
 }
 
-/* The work space holds two rows of sums, and with patterns a column of each side for each. */
+/* The work space holds two rows of sums. With patterns, it also has an image for each, and the rows
+ * and row numbers of one. */
 static ep_product new_product(const ep_operator *op, int64_t width, ep_pool *pool) {
-    int64_t wide = pattern_count(self_of(op)) * (2 * op->rows + op->columns);
-    return (ep_product){.image = ep_dense_new(pool, op->columns, width),
-                        .scores = ep_dense_new(pool, op->rows, width),
-                        .result = ep_dense_new(pool, op->rows, width),
-                        .work = ep_alloc(pool, (2 + wide) * width, sizeof(double))};
+    int64_t count = pattern_count(self_of(op)), rows = count > 0 ? op->rows : 0;
+    return (ep_product){
+        .image = ep_dense_new(pool, op->columns, width),
+        .scores = ep_dense_new(pool, op->rows, width),
+        .result = ep_dense_new(pool, op->rows, width),
+        .work = ep_alloc(pool, (2 + rows + count * op->columns) * width + rows, sizeof(double))};
 }
 
-/* Collective. y = Z Z' x */
-static int through_markers(const ep_covariance *self, ep_precision precision, bool keeps_image,
-                           ep_dense x, ep_dense image, ep_dense y, ep_error *err) {
-    /* Rounding an image spreads its error over all markers, so it counts for less by the root of
-     * an eigenvalue. The leading ones reach at least the edge of the noise. */
-    ep_precision back =
-        precision * fmin(3, 1 + sqrt((double)self->op.markers / (double)self->op.size));
-    return keeps_image ? ep_view_to_markers(&self->view, precision, x, image, err) ||
-                             ep_view_to_samples(&self->view, back, image, y, err)
-                       : ep_view_round_trip(&self->view, precision, back, x, image, y, err);
+/* Rounding an image spreads its error over all markers, so it counts for less by the root of an
+ * eigenvalue. The leading ones reach at least the edge of the noise. */
+static ep_precision image_precision(const ep_operator *op, ep_precision precision) {
+    return precision * fmin(3, 1 + sqrt((double)op->markers / (double)op->size));
 }
 
-/* Collective. Each pattern's rows of x go through the markers in columns of their own. */
+/* Collective. Sets the scores to Z Z' x. */
+static int through_markers(const ep_covariance *self, ep_precision precision, ep_dense x,
+                           const ep_product *product, ep_error *err) {
+    ep_precision back = image_precision(&self->op, precision);
+    ep_dense image = product->image, y = product->scores;
+    return product->keeps_image
+               ? ep_view_to_markers(&self->view, precision, x, image, err) ||
+                     ep_view_to_samples(&self->view, back, image, y, err)
+               : ep_view_round_trip(&self->view, precision, back, x, image, y, err);
+}
+
+static ep_view pattern_view(const ep_covariance *self, int64_t pattern, int32_t *rows) {
+    ep_view view = {.matrix = self->view.matrix, .rows = rows, .values = self->view.values};
+    for (int64_t i = 0; i < self->op.rows; i++)
+        if (self->terms.pattern[i] == pattern)
+            rows[view.row_count++] = self->view.rows[i];
+    return view;
+}
+
+/* Copies a pattern's rows from `all` to `some`, or back. */
+static void copy_pattern(const ep_covariance *self, int64_t pattern, ep_dense all, ep_dense some,
+                         bool back) {
+    for (int64_t i = 0, taken = 0; i < all.rows; i++)
+        if (self->terms.pattern[i] == pattern) {
+            double *ends[] = {ep_dense_row(some, taken++), ep_dense_row(all, i)};
+            memcpy(ends[back], ends[!back], all.columns * sizeof *all.at);
+        }
+}
+
+/* Sets the image to the sum of the rows of `images`, each times its weight, or 1 if there are none.
+ */
+static void mix_images(ep_dense images, const double *weight, ep_dense image) {
+    memset(image.at, 0, images.columns * sizeof *image.at);
+    for (int64_t p = 0; p < images.rows; p++) {
+        const double *from = ep_dense_row(images, p), factor = weight ? weight[p] : 1;
+#pragma omp simd
+        for (int64_t i = 0; i < images.columns; i++)
+            image.at[i] += factor * from[i];
+    }
+}
+
+/* Collective. Each pattern's rows give an image, and take their scores from their own mix of those.
+ * So each row is multiplied once each way, however many patterns there are. */
 static int through_patterns(const ep_covariance *self, ep_precision precision, ep_dense x,
                             const ep_product *product, ep_error *err) {
-    int64_t count = pattern_count(self), width = x.columns;
-    ep_dense apart = ep_dense_of(product->work + 2 * width, x.rows, count * width);
-    ep_dense scores = ep_dense_of(ep_dense_row(apart, x.rows), x.rows, apart.columns);
-    ep_dense image = ep_dense_of(ep_dense_row(scores, x.rows), self->op.columns, apart.columns);
-    memset(apart.at, 0, apart.rows * apart.columns * sizeof *apart.at);
-    for (int64_t i = 0; i < x.rows; i++)
-        memcpy(ep_dense_row(apart, i) + self->terms.pattern[i] * width, ep_dense_row(x, i),
-               width * sizeof *x.at);
-    if (through_markers(self, precision, product->keeps_image, apart, image, scores, err))
-        return 1;
-    for (int64_t i = 0; i < x.rows; i++)
-        for (int64_t a = 0; a < width; a++) {
-            const double *weight = ep_dense_row(self->terms.patterns, self->terms.pattern[i]);
-            double sum = 0;
-            for (int64_t p = 0; p < count; p++)
-                sum += weight[p] * ep_dense_row(scores, i)[p * width + a];
-            ep_dense_row(product->scores, i)[a] = sum;
-        }
-    for (int64_t j = 0; product->keeps_image && j < image.rows; j++)
-        for (int64_t a = 0; a < width; a++) {
-            double sum = 0;
-            for (int64_t p = 0; p < count; p++)
-                sum += ep_dense_row(image, j)[p * width + a];
-            ep_dense_row(product->image, j)[a] = sum;
-        }
+    int64_t width = x.columns;
+    ep_dense image = product->image, some = ep_dense_of(product->work + 2 * width, x.rows, width);
+    ep_dense images =
+        ep_dense_of(ep_dense_row(some, x.rows), pattern_count(self), image.rows * width);
+    int32_t *rows = (int32_t *)ep_dense_row(images, images.rows);
+    for (int64_t p = 0; p < images.rows; p++) {
+        ep_view view = pattern_view(self, p, rows);
+        copy_pattern(self, p, x, some, false);
+        if (ep_view_to_markers(&view, precision, ep_dense_rows(some, 0, view.row_count),
+                               ep_dense_of(ep_dense_row(images, p), image.rows, width), err))
+            return 1;
+    }
+    for (int64_t p = 0; p < images.rows; p++) {
+        ep_view view = pattern_view(self, p, rows);
+        mix_images(images, ep_dense_row(self->terms.patterns, p), image);
+        if (ep_view_to_samples(&view, image_precision(&self->op, precision), image,
+                               ep_dense_rows(some, 0, view.row_count), err))
+            return 1;
+        copy_pattern(self, p, product->scores, some, true);
+    }
+    if (product->keeps_image)
+        mix_images(images, NULL, image);
     return 0;
 }
 
@@ -79,9 +114,7 @@ static int multiply(const ep_covariance *self, ep_precision precision, ep_dense 
     ep_dense_scale_rows(terms->root, x, y);
     if (terms->factor)
         ep_dense_scale_rows(terms->factor, y, y);
-    if (terms->pattern ? through_patterns(self, precision, y, product, err)
-                       : through_markers(self, precision, product->keeps_image, y, product->image,
-                                         product->scores, err))
+    if ((terms->pattern ? through_patterns : through_markers)(self, precision, y, product, err))
         return 1;
     if (terms->factor)
         ep_dense_scale_rows(terms->factor, product->scores, product->scores);
@@ -111,8 +144,8 @@ static int apply(const ep_operator *op, ep_precision precision, ep_dense x, ep_p
     return 0;
 }
 
-/* As the images' products less the diagonal's part, if the rows are centred. Rounding enters it squared,
- * so a null axis shows as one at any precision. */
+/* As the images' products less the diagonal's part, if the rows are centred. Rounding enters it
+ * squared, so a null axis shows as one at any precision. */
 static void project(const ep_operator *op, ep_dense x, const ep_product *product, ep_dense h) {
     const ep_row_terms *terms = &self_of(op)->terms;
     bool by_images = !terms->factor || !needs_projection(self_of(op));
@@ -122,9 +155,8 @@ static void project(const ep_operator *op, ep_dense x, const ep_product *product
         return;
     for (int64_t i = 0; i < x.rows; i++)
         for (int64_t a = 0; a < x.columns; a++) {
-            double rest =
-                ep_dense_row(product->result, i)[a] -
-                (by_images ? terms->root[i] * ep_dense_row(product->scores, i)[a] : 0);
+            double rest = ep_dense_row(product->result, i)[a] -
+                          (by_images ? terms->root[i] * ep_dense_row(product->scores, i)[a] : 0);
             for (int64_t b = 0; b < x.columns; b++)
                 ep_dense_row(h, a)[b] += rest * ep_dense_row(x, i)[b];
         }

@@ -73,6 +73,18 @@ static void more_copies_than_a_block_has_columns(void **state) {
         assert_near(eigen.values[a], leading[a], 1e-9);
 }
 
+static void the_next_eigenvalue_shows_a_tie(void **state) {
+    EP_SCOPED ep_pool pool = {0};
+    const double leading[] = {9, 5, 5, 5, 5, 5, 3};
+    ep_stored stored = with_spectrum(*state, leading, EP_COUNT(leading), 1, &pool);
+    for (ep_solver solver = EP_SOLVER_EXACT; solver <= EP_SOLVER_ITERATIVE; solver++)
+        for (int64_t axes = 1; axes < EP_COUNT(leading); axes++) {
+            EP_CLEANUP(ep_eigen_free) ep_eigen eigen = solved(&stored, solver, axes, (ep_dense){0});
+            assert_int_equal(eigen.next >= (1 - EP_TIED_SHARE) * eigen.values[axes - 1],
+                             leading[axes] == leading[axes - 1]);
+        }
+}
+
 static void null_axes_are_not_counted(void **state) {
     EP_SCOPED ep_pool pool = {0};
     ep_stored stored = with_spectrum(*state, (double[]){4, 2}, 2, 0, &pool);
@@ -102,6 +114,7 @@ static void a_start_saves_products_and_hides_no_axis(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(both_find_the_leading_pairs),
                                        cmocka_unit_test(more_copies_than_a_block_has_columns),
+                                       cmocka_unit_test(the_next_eigenvalue_shows_a_tie),
                                        cmocka_unit_test(null_axes_are_not_counted),
                                        cmocka_unit_test(a_start_saves_products_and_hides_no_axis)};
     return cmocka_run_group_tests(tests, start_grid, end_grid);
