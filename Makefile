@@ -68,7 +68,7 @@ AFTER_DEPS = $(filter deps,$(MAKECMDGOALS))
 deps:
 	@.ci/deps $(BUILD_PACKAGES) $(if $(BUILD_ONLY),,$(TEST_PACKAGES))
 
-$(BUILD)/%.o: %.c Makefile | $(AFTER_DEPS)
+$(BUILD)/%.o: %.c $(firstword $(MAKEFILE_LIST)) | $(AFTER_DEPS)
 	@mkdir -p $(@D)
 	@echo "compile $<"
 	@$(COMPILE) -MMD -MP -c $< -o $@

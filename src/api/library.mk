@@ -9,3 +9,8 @@ $(SHARED): $(LIBRARY) src/api/exports.map
 		-Wl,--whole-archive $(LIBRARY) -Wl,--no-whole-archive $(LIBS) -o $@
 
 all test: $(SHARED)
+
+# For those who link the archive themselves, as the R package does.
+.PHONY: print-libs
+print-libs:
+	@echo $(LDFLAGS) $(LIBS)

@@ -52,7 +52,7 @@ const ep_option ep_option_table[] = {
      "even: weights change the mixture but not each member's own noise; keep: the plain "
      "weighted covariance", .initial = "even"},
     {"solver", FIT, IS(CHOICE, solver), "auto|exact|iterative", .help =
-     "exact forms the covariance for ScaLAPACK; iterative works on the packed calls",
+     "exact forms the covariance and diagonalises it; iterative works on the packed calls",
      .initial = "auto"},
     {"tolerance", FIT, IS(REAL, tolerance), "X", .help =
      "the largest relative residual of a kept axis",
