@@ -35,3 +35,8 @@ def test_a_host_with_an_array(ranks, tmp_path):
     empty.mkdir()
     call(*launcher(ranks), tmp_path / "host", "mpi" if ranks else "alone", cwd=empty)
     assert not any(empty.iterdir())
+
+
+def test_the_r_package_links_every_folder_of_sources():
+    linked = {path.name for path in (ROOT / "src" / "r" / "tools" / "core" / "src").iterdir()}
+    assert linked == {path.name for path in (ROOT / "src").iterdir()} - {"python", "r"}
