@@ -15,6 +15,8 @@
 /* A 32-bit lane holds a row's values in a pair of columns, and a vector those of a block of rows. A
  * panel has the blocks one after the other, each with a vector for each pair. */
 enum { LANES = 16, PAIRS = EP_PANEL_COLUMNS / 2, BLOCKS = EP_PANEL_ROWS / LANES, OTHERS = 8 };
+/* The panel is larger than a core's own cache, so rows are fetched this many pairs early. */
+enum { AHEAD = 40 };
 
 typedef struct {
     ep_tiles tiles;
@@ -96,7 +98,8 @@ VNNI static void multiply_tile(const expansion *self, int64_t first, int64_t oth
 #pragma GCC unroll 24
         for (int i = 0; i < OTHERS * BLOCKS; i++)
             sum[i / BLOCKS][i % BLOCKS] = _mm512_setzero_si512();
-        for (; pair < self->run_end[run]; pair++)
+        for (; pair < self->run_end[run]; pair++) {
+            __builtin_prefetch(others + (pair + AHEAD) * LANES);
 #pragma GCC unroll 8
             for (int64_t o = 0; o < OTHERS; o++) {
                 __m512i repeated = _mm512_set1_epi32(others[pair * LANES + o]);
@@ -106,6 +109,7 @@ VNNI static void multiply_tile(const expansion *self, int64_t first, int64_t oth
                             : "+v"(sum[o][b])
                             : "v"(rows[b * PAIRS + pair]), "v"(repeated));
             }
+        }
 #pragma GCC unroll 24
         for (int64_t i = 0; i < (int64_t)OTHERS * BLOCKS; i++) {
             float *to = products[i / BLOCKS] + i % BLOCKS * LANES;
@@ -120,6 +124,9 @@ VNNI static void add_band(const expansion *self, int64_t first, double step, dou
     int64_t count = self->tiles.row_count;
     for (int64_t other = first; other < count; other += OTHERS) {
         float products[OTHERS][EP_PANEL_ROWS] = {{0}};
+        for (int64_t i = other; i < ep_min(other + OTHERS, count); i++)
+            for (int64_t j = 0; j <= EP_PANEL_ROWS; j += 8)
+                __builtin_prefetch(lower + i * (i + 1) / 2 + first + j, 1, 2);
         multiply_tile(self, first, other, products);
         for (int64_t i = other; i < ep_min(other + OTHERS, count); i++) {
             double *to = lower + i * (i + 1) / 2 + first;
