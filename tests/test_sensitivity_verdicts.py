@@ -81,6 +81,8 @@ def test_a_turn_within_the_controls_own_error_is_unclear(tmp_path):
     angle, control, high = map(table.numbers, ["angle", "control_angle", "control_high"])
     assert all(high >= np.minimum(90, 1.05 * control) - 1e-6)
     within = (angle > control) & (angle <= high)
+    assert all((small == "NA") == (verdict != "unclear")
+               for small, verdict in zip(table["small_groups"], table["verdict"]))
     assert within.any() and set(np.array(table["verdict"])[within]) == {"unclear"}
 
 

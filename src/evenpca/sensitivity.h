@@ -48,7 +48,9 @@ typedef struct {
     ep_verdict verdict;
     double angle, angle_low, angle_high;
     double control_angle, control_high; /* the latter with the control's own error */
-    /* If it is unclear: the groups whose few members leave it so, the most telling first. */
+    /* If it is unclear: the groups whose members leave it so, the most telling first. If some of
+     * those are scarce, with fewer members than their share of the target, only they are listed. */
+    bool scarce;
     int64_t small_group_count, small_group[EP_SMALL_GROUPS];
     double signal[EP_VIEWS]; /* eigenvalues without own noise; `strength` is their ratio */
     double strength, strength_low, strength_high;

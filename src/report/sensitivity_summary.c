@@ -68,14 +68,20 @@ static void put_turn(FILE *stream, const ep_cleaning *cleaning, const ep_stabili
 
 static void put_small_groups(FILE *stream, const ep_cleaning *cleaning, const ep_stability *axis) {
     int64_t count = axis->small_group_count;
-    fputs(count == 1 ? " The group " : " The groups ", stream);
+    fputs(!axis->scarce ? " More people from "
+          : count == 1  ? " The group "
+                        : " The groups ",
+          stream);
     for (int64_t i = 0; i < count; i++) {
         int64_t group = axis->small_group[i];
         put_joint(stream, i, count);
         fprintf(stream, "%s (%s)", cleaning->dataset->groups.at[group],
                 ep_count_text(cleaning->selection.group_members[group]).text);
     }
-    fprintf(stream, " %s too small to tell.", count == 1 ? "is" : "are");
+    if (axis->scarce)
+        fprintf(stream, " %s too small to tell.", count == 1 ? "is" : "are");
+    else
+        fputs(" would do most to settle it.", stream);
 }
 
 static void put_verdict(FILE *stream, const ep_cleaning *cleaning, const ep_stability *axis) {

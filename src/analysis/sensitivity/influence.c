@@ -98,6 +98,19 @@ static int name_small_groups(const ep_panel *panel, ep_dense figures, ep_stabili
     return 0;
 }
 
+static void keep_scarce_groups(const ep_panel *panel, const ep_weights *target,
+                               ep_stability *axis) {
+    int64_t kept = 0;
+    for (int64_t i = 0; i < axis->small_group_count; i++) {
+        int64_t group = axis->small_group[i];
+        if ((double)target->group_count[group] * (1 + TIE) <
+            target->group_share[group] * (double)panel->member_count)
+            axis->small_group[kept++] = group;
+    }
+    axis->scarce = kept > 0;
+    axis->small_group_count = axis->scarce ? kept : axis->small_group_count;
+}
+
 static int rank_members(ep_sensitivity *result, const ep_spans *spans, int view, int64_t a,
                         ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
@@ -123,8 +136,12 @@ static int rank_members(ep_sensitivity *result, const ep_spans *spans, int view,
     if (root)
         keep_largest(panel, span->weights, whole, result->influence[view] + a * EP_INFLUENTIAL);
     bool unclear = root && view == EP_VIEW_TARGET && result->axis[a].verdict == EP_VERDICT_UNCLEAR;
-    return ep_comm_agree(&panel->grid->all,
-                         unclear && name_small_groups(panel, whole, &result->axis[a], err), err);
+    if (ep_comm_agree(&panel->grid->all,
+                      unclear && name_small_groups(panel, whole, &result->axis[a], err), err))
+        return 1;
+    if (unclear)
+        keep_scarce_groups(panel, span->weights, &result->axis[a]);
+    return 0;
 }
 
 int ep_influence_find(ep_sensitivity *result, const ep_spans *spans, ep_error *err) {
