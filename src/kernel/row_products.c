@@ -4,6 +4,7 @@
 #include "base/sizes.h"
 #include "kernel/routines.h"
 
+#include <assert.h>
 #include <math.h>
 
 #ifdef __x86_64__
@@ -19,10 +20,10 @@ enum { LANES = 16, PAIRS = EP_PANEL_COLUMNS / 2, BLOCKS = EP_PANEL_ROWS / LANES,
 enum { AHEAD = 40 };
 
 typedef struct {
+    _Alignas(64) uint32_t table[PAIRS][LANES]; /* a pair's values, for each pair of codes */
     ep_tiles tiles;
     __m512i *panel;
     ep_random random;
-    _Alignas(64) uint32_t table[PAIRS][LANES]; /* a pair's values, for each pair of codes */
     /* Runs of pairs that have one step, and whose products 32 bits can sum. */
     int runs, run_end[PAIRS];
     float squared_step[PAIRS]; /* over that of the usual step */
@@ -50,6 +51,7 @@ static int64_t round_pair(const double *values, int64_t columns, double step, ep
 
 static void round_values(expansion *self, double step) {
     int64_t room = -1;
+    assert(self->tiles.values);
     self->runs = 0;
     for (int64_t pair = 0; 2 * pair < self->tiles.columns; pair++) {
         const double *values = self->tiles.values + 2 * pair * EP_CODES;
