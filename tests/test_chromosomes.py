@@ -71,3 +71,8 @@ def test_a_pca_of_x(tmp_path):
     np.testing.assert_allclose(whole.eigenvalues, renamed.eigenvalues)
     only_x = write(tmp_path / "c", {"X": 155})
     assert "--chr X uses" in refusal("pca", only_x, "--out", tmp_path / "q")
+
+
+def test_the_largest_dropped_chromosome_is_the_one_to_ask_for(tmp_path):
+    bed = write(tmp_path / "a", {"PAR1": 2, "X": 155}, strays=[("X", 155_000_001)])
+    assert "--chr X uses that one alone" in refusal("pca", bed, "--out", tmp_path / "o")

@@ -151,3 +151,8 @@ def test_sensitivity_gives_the_verdicts_of_the_genotypes(tmp_path, folder, depth
         np.testing.assert_allclose(got.numbers(angle)[:3], true.numbers(angle)[:3], atol=6)
     np.testing.assert_allclose(got.numbers("signal_target")[:3], true.numbers("signal_target")[:3],
                                rtol=tolerance)
+
+
+def test_polyploids_are_sent_to_their_calls(tmp_path):
+    path = write_vcf(tmp_path / "a.vcf", [site("0/1:9,0,9 0/0/0/1:9,0,3,6,9", fields="GT:PL")])
+    assert "sample S2 is polyploid" in Reader(tmp_path).refusal(path, calls="PL")

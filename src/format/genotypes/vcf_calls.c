@@ -124,6 +124,11 @@ static int read_samples(ep_vcf_site *site, ep_vcf_field field, ep_draft *draft, 
         if (sample.highest >= site->alleles)
             return fail_sample(site, i, "a GT names an allele that is not in ALT", err);
         if (field >= EP_VCF_PL) {
+            if (sample.ploidy > 2 && sample.count > 0)
+                return ep_fail(err,
+                               "sample %.100s is polyploid, and likelihoods are read only for "
+                               "haploids and diploids. Use --calls GT or --calls DS",
+                               site->sample_names->at[i]);
             if (!put_likelihoods(site, &sample, field == EP_VCF_PL, draft->record + i))
                 return fail_sample(site, i, CAUSES[field], err);
             continue;

@@ -99,8 +99,7 @@ void ep_chromosomes_explain(const ep_markers *markers, ep_species species, const
                             ep_error *text) {
     enum { MOST_NAMED = 12 };
     ep_karyotype karyotype = ep_markers_karyotype(markers, species);
-    int64_t named = 0;
-    const char *first = NULL;
+    int64_t named = 0, largest = -1;
     bool by_number = false;
     for (int64_t c = 0; c < markers->chromosomes.count; c++) {
         const char *name = markers->chromosomes.at[c];
@@ -109,7 +108,7 @@ void ep_chromosomes_explain(const ep_markers *markers, ep_species species, const
             continue;
         bool numbered = place_of(name, false) >= 0;
         ep_error_add(text, "%s%.60s (%s",
-                     first ? ", " : "Markers not on an autosome were dropped: ", name,
+                     largest >= 0 ? ", " : "Markers not on an autosome were dropped: ", name,
                      strcmp(special, "MT") == 0   ? "the mitochondrion"
                      : strcmp(special, "Pt") == 0 ? "the plastid"
                                                   : "a sex chromosome");
@@ -117,13 +116,14 @@ void ep_chromosomes_explain(const ep_markers *markers, ep_species species, const
             ep_error_add(text, ", %s %s", special, karyotype.human ? "in humans" : "by ##chrSet");
         ep_error_add(text, "; %s)", ep_count_text(dropped[c]).text);
         by_number |= numbered && karyotype.human;
-        first = first ? first : name;
+        largest = largest < 0 || dropped[c] > dropped[largest] ? c : largest;
     }
     if (named > MOST_NAMED)
         ep_error_add(text, " and %s more", ep_count_text(named - MOST_NAMED).text);
     if (by_number)
         ep_error_add(text, ". If the data are not human, --species other keeps the numbered ones");
-    if (first)
-        ep_error_add(
-            text, ". --chr all keeps every chromosome, and --chr %.60s uses that one alone", first);
+    if (largest >= 0)
+        ep_error_add(text,
+                     ". --chr all keeps every chromosome, and --chr %.60s uses that one alone",
+                     markers->chromosomes.at[largest]);
 }
