@@ -10,8 +10,8 @@ from typing import Callable, Iterable, Sequence
 import numpy as np
 
 import pruning
-from dosages import write_bgen
-from measure import Run, median, read_axes, residuals, timed, timed_evenpca
+from dosages import write_beagle, write_bgen
+from measure import Matrix, Run, median, read_axes, residuals, timed, timed_evenpca
 
 BUILD = Path(sys.argv[1])
 PROGRAM, FOLDER = BUILD / "evenpca", BUILD / "bench"
@@ -21,6 +21,7 @@ REPEATS = 5
 PANEL = "--samples 2500 --markers 200000"
 WORKLOADS = {"panel": PANEL, "cohort": "--samples 20000 --markers 100000",
              "gappy": PANEL + " --missing 0.3",
+             "sequenced": "--samples 500 --markers 100000",
              "raw": "--samples 19000 --relatives 1000 --markers 200000 --ld-block 20"}
 # Workload, k, cleaning, and the least speed-up over PCAone.
 CONTESTS = [("panel", 10, "auto", 6), ("cohort", 10, "auto", 6), ("cohort", 20, "none", 20),
@@ -214,9 +215,24 @@ def loading_rows() -> Iterable[list[str]]:
         yield [suffix, f"{ours:.2f}", f"{theirs:.2f} ({read[2]})", *judged(ours / theirs, most=1.5)]
 
 
+def parsing_rows() -> Iterable[list[str]]:
+    export: list[object] = ["plink2", "--bfile", fileset("panel"), "--threads", 2, "--export",
+                            "vcf", "bgz"]
+    timed([*export, "--out", FOLDER / "whole"])
+    for number in range(1, 23):
+        timed([*export, "--chr", number, "--out", FOLDER / f"chr{number}"])
+    for name, files in ("one file", "whole.vcf.gz"), ("22 files", "chr*.vcf.gz"):
+        call: list[object] = [PROGRAM, "pca", FOLDER / files, "--clean=none", "--threads", 1]
+        one, two = np.median([[timed_evenpca(["mpirun", "-np", ranks, *call], OUT).stage("load")
+                               for ranks in (1, 2)] for _ in range(3)], axis=0)
+        yield [name, f"{one:.2f}", f"{two:.2f}", *judged(one / two, 1.6)]
+
+
 def loading() -> None:
     if shutil.which("plink2"):
         table("Loading the panel", "Format | Seconds | plink2 | Ratio | Target", loading_rows())
+        table("Seconds to load it from bgzipped VCF, at one thread a rank",
+              "Input | One rank | Two ranks | Speed-up | Target", parsing_rows())
         table("Pruning at an r-squared of 0.2", "Cohort | Window | Seconds | With loading | "
               "plink2 | Kept | Kept by plink2", pruning.rows(PROGRAM, FOLDER))
 
@@ -233,9 +249,35 @@ def dosage_rows() -> Iterable[list[str]]:
                *judged(run.seconds / mine.seconds, 15)]
 
 
+def likelihood_rows() -> Iterable[list[str]]:
+    """The error is the share of the genotypes' axes above noise that as many axes do not span."""
+    timed_evenpca(command("sequenced"), OUT)
+    axes = Path(f"{OUT}.variance.tsv").read_text().count("\tyes\t")
+    true = read_axes(Path(f"{OUT}.eigenvec"))[:, :axes]
+
+    def error(found: Matrix) -> float:
+        left = np.linalg.lstsq(np.column_stack([np.ones(len(true)), found[:, :axes]]), true,
+                               rcond=None)[1]
+        return float(np.mean(left / (true ** 2).sum(axis=0)))
+
+    beagle = write_beagle(fileset("sequenced"))
+    (mine,) = in_turns([PROGRAM, "pca", beagle, "--clean", "none", "-k", axes])
+    ours = error(read_axes(Path(f"{OUT}.eigenvec")))
+    run = timed(["PCAone", "-G", beagle, "-k", axes, "-n", 2, "-o", FOLDER / "pcaone"])
+    theirs = min(error(np.loadtxt(FOLDER / "pcaone.eigvecs", ndmin=2)),
+                 error(read_axes(FOLDER / "pcaone.eigvecs2")))
+    yield ["seconds", f"{mine.seconds:.2f}", f"{run.seconds:.2f}",
+           *judged(run.seconds / mine.seconds, 3)]
+    yield [f"1 - r2 with the genotypes' {axes} axes", f"{ours:.4f}", f"{theirs:.4f}",
+           *judged(theirs / ours, 1)]
+
+
 def dosages() -> None:
     table("The panel as fractional dosages in BGEN", "Program | Seconds | Measure | Ratio | Target",
           dosage_rows())
+    if shutil.which("PCAone") and shutil.which("bgzip"):
+        table("Likelihoods of 500 samples at 100,000 markers and depths from 0.2 to 4",
+              "Measure | evenpca | PCAone | Ratio | Target", likelihood_rows())
 
 
 def kernels() -> None:
