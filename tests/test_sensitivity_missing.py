@@ -1,7 +1,7 @@
 """With missing calls compared pairwise, the figures are those of the complete calls."""
 import numpy as np
 import pytest
-from harness import drifted_groups, write_bed, write_rows
+from harness import BY_DEFAULT, drifted_groups, write_bed, write_rows
 from sensitivity_runs import assert_same_results, sensitivity
 
 # G4 weighs nothing in the target, and G5 is outside the reference, so it is only placed.
@@ -119,3 +119,17 @@ def test_many_groups_are_placed_as_few_are(tmp_path):
         for column in "sampled", "target", "median":
             np.testing.assert_allclose(*(table.numbers(column)[np.array(table["group"]) == group]
                                          for table in (many, few)), atol=1e-5)
+
+
+def test_a_group_of_placed_twins_lands_on_its_members(tmp_path):
+    dosages, groups = drifted_groups(1, [60, 30], 4000, 0.02)
+    twins = dosages[60:80].copy()
+    twins[np.random.default_rng(1).random(twins.shape) < 0.2] = np.nan
+    dosages[:60][np.random.default_rng(2).random((60, 4000)) < 0.05] = np.nan
+    prefix = write_bed(tmp_path / "in", np.vstack([dosages, twins]), groups + ["twins"] * 20)
+    run = sensitivity(prefix, BY_DEFAULT, "-k", 1, "--replicates", 3, out=tmp_path / "out")
+    spread = run.table("spread")
+    assert dict(zip(spread["group"], spread["members"])) == {"G1": "60", "G2": "30", "twins": "0"}
+    for column in "sampled", "target", "median":
+        centre = dict(zip(spread["group"], spread.numbers(column)))
+        assert centre["twins"] == pytest.approx(centre["G2"], rel=0.1)

@@ -94,8 +94,10 @@ static int run(ep_session *session, ep_error *err) {
     ep_request request = {&self.genotypes.target, &self.genotypes.settings, &settings.pca,
                           &settings, ep_output_demand};
     ep_cleaning *cleaning = &self.genotypes.cleaning;
-    return ep_plan_load(&self.genotypes.dataset, cleaning, &request, err) ||
-           ep_sensitivity_run(&self.result, cleaning->baseline, &cleaning->weights, &settings,
+    if (ep_plan_load(&self.genotypes.dataset, cleaning, &request, err))
+        return 1;
+    settings.kinship = cleaning->kinship;
+    return ep_sensitivity_run(&self.result, cleaning->baseline, &cleaning->weights, &settings,
                               err) ||
            finish_view(session, &self, EP_VIEW_SAMPLED, err) ||
            finish_view(session, &self, EP_VIEW_TARGET, err) ||
