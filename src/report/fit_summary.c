@@ -135,7 +135,9 @@ void ep_summarise_fit(FILE *stream, const ep_cleaning *cleaning, const ep_fit *f
                                             : "keep: the plain weighted covariance");
     fprintf(stream, "\nSolver   %s%s on a %dx%d grid; largest residual %.0e\n",
             ep_solver_name(fit->solver),
-            fit->solver == EP_SOLVER_EXACT ? " (PBLAS and pdsyevd)" : "",
+            fit->solver != EP_SOLVER_EXACT         ? ""
+            : cleaning->dataset->grid.all.size > 1 ? " (PBLAS and pdsyevd)"
+                                                   : " (LAPACK)",
             cleaning->dataset->grid.rows, cleaning->dataset->grid.columns, largest_residual(fit));
     list_axes(stream, fit);
     if (fit->lost_count > 0) {
