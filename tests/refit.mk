@@ -2,4 +2,4 @@ REFIT = $(BUILD)/tests/tools/refit
 $(REFIT): %: %.o $(LIBRARY)
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
-test: $(REFIT)
+test: $(if $(filter yes,$(MPI)),$(REFIT))

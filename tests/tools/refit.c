@@ -5,6 +5,7 @@
 #include "evenpca/pca.h"
 #include "matrix/matrix.h"
 
+#include <mpi.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -71,7 +72,7 @@ int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
     ep_log log;
     ep_log_init(&log, NULL);
-    ep_comm world = ep_comm_wrap(MPI_COMM_WORLD, &log);
+    ep_comm world = ep_comm_wrap(MPI_Comm_c2f(MPI_COMM_WORLD), &log);
     state self = {0};
     ep_error err = {.message = "usage: refit INPUT SCRATCH BUDGET"};
     int failed = argc != 4 || run(&self, argv, &world, &err);

@@ -18,13 +18,8 @@ typedef struct {
 
 static inline int start_grid(void **state) {
     static fixture lone;
-    setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
-    setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
-    setenv("OMPI_MCA_pml", "ob1", 0);
-    setenv("OMPI_MCA_btl", "self", 0);
-    MPI_Init(NULL, NULL);
     ep_log_init(&lone.log, NULL);
-    ep_comm world = ep_comm_wrap(MPI_COMM_SELF, &lone.log);
+    ep_comm world = ep_comm_alone(&lone.log);
     ep_grid_init(&lone.grid, &world, 1);
     *state = &lone.grid;
     return 0;
@@ -32,7 +27,7 @@ static inline int start_grid(void **state) {
 
 static inline int end_grid(void **state) {
     ep_grid_free(*state);
-    return MPI_Finalize();
+    return 0;
 }
 
 #define assert_near(found, wanted, tolerance)                                                      \
