@@ -79,6 +79,13 @@ def test_a_small_group_keeps_its_axis_and_is_no_outlier(tmp_path, small):
     assert set(out.table("map")["role"]) == {"member"}
 
 
+def test_two_of_a_kind_without_a_label_are_no_outliers(tmp_path):
+    dosages, _ = drifted_groups(4, [60, 60, 2], 3000, [0.02, 0.02, 0.3])
+    out = analyse("pca", write_bed(tmp_path / "in", dosages), BY_DEFAULT, out=tmp_path / "out")
+    assert out.table("variance").numbers("effective_samples")[:2].min() < 3
+    assert out.record["findings"] == []
+
+
 def test_one_outlier_hides_no_axis(tmp_path):
     dosages, groups = drifted_groups(5, [22, 22, 1], 2000, [0.03, 0.03, 0.5])
     out = fit(tmp_path, dosages, groups=groups)
@@ -120,6 +127,16 @@ def test_an_inversion_is_left_out_and_named(tmp_path, options, ranks, strength):
     assert (finding["first"], finding["last"]) == approx((1_010_000, 4_000_000), abs=100_000)
     assert finding["text"] in out.stdout
     assert out.path("flagged-regions.txt").read_text().split()[0] == "3"
+
+
+@pytest.mark.parametrize("markers, strength", [(30, 0.98), (150, 0.4)], ids=["short", "loose"])
+def test_an_inversion_near_the_noise_is_named(tmp_path, markers, strength):
+    dosages, rng = three_groups(31)
+    chance = 0.5 + strength * ((rng.random((2, len(dosages), 1)) < 0.4) - 0.5)
+    dosages[:, 1100:1100 + markers] = (rng.random((2, len(dosages), markers)) < chance).sum(axis=0)
+    finding, = fit(tmp_path, two_arrays(dosages, rng, 0.2, 0)[0]).record["findings"]
+    assert (finding["chromosome"], finding["left_out"]) == ("3", True)
+    assert finding["markers"] == approx(markers, rel=0.25)
 
 
 def test_local_axes_can_be_kept(tmp_path):
@@ -250,6 +267,21 @@ def test_relatives_lie_on_the_members_scale(tmp_path, options, ranks):
         assert 0.6 < np.sqrt((axes[170:190, 2:] ** 2).mean() / (axes[:90, 2:] ** 2).mean()) < 1.5
 
 
+@WAYS
+def test_relatives_outside_the_reference_lie_on_the_members_scale(tmp_path, options, ranks):
+    dosages, rng = three_groups(16)
+    children = sum(rng.binomial(1, dosages[first:40:2] / 2) for first in (0, 1))
+    seen = np.vstack([dosages, children, dosages[100:105]])
+    reference = write_rows(tmp_path / "reference", [[f"S{i + 1}"] for i in range(170)])
+    out = fit(tmp_path, seen, *options, "--reference", reference, ranks=ranks,
+              groups=GROUPS + ["G1"] * 20 + ["G2"] * 5)
+    assert out.table("map")["role"] == ["member"] * 170 + ["placed"] * 25
+    assert len(out.table("kinship")) == 45
+    axes = out.table("map").axes()
+    assert (abs(axes[-5:] - axes[100:105]) < 0.25 * axes.std(axis=0)).all()
+    assert 0.6 < np.sqrt((axes[170:190, 2:] ** 2).mean() / (axes[:90, 2:] ** 2).mean()) < 1.5
+
+
 def test_a_group_that_loses_most_members_is_named(tmp_path):
     dosages, _ = three_groups(17)
     dosages[150:] = dosages[149]
@@ -299,16 +331,18 @@ def test_nearly_empty_data_say_so_and_blame_no_region(tmp_path):
     dosages, rng = three_groups(21)
     dosages[rng.random(dosages.shape) < 0.996] = np.nan
     out = fit(tmp_path, dosages)
-    assert "nearly empty" in out.stdout and "inversion" not in out.stdout and not any(above(out))
+    assert "nearly empty" in out.stdout and out.record["findings"] == [] and not any(above(out))
 
 
 def test_a_rad_tag_is_called_one_locus(tmp_path):
     dosages, groups = drifted_groups(22, [30, 30], 240, 0.1)
     dosages[:, 100:110] = np.random.default_rng(22).binomial(2, 0.5, (60, 1))
-    bim = [(f"tag{100 if 100 <= j < 110 else j}", f"M{j}", 0, 3 * j, "A", "G") for j in range(240)]
-    out = analyse("pca", write_bed(tmp_path / "in", dosages, bim=bim), BY_DEFAULT, "-k", 3,
+    dosages[:, 200:203] = np.random.default_rng(23).binomial(2, 0.5, (60, 1))
+    tag = [100 if 100 <= j < 110 else 200 if 200 <= j < 203 else j for j in range(240)]
+    bim = [(f"tag{tag[j]}", f"M{j}", 0, 3 * j, "A", "G") for j in range(240)]
+    out = analyse("pca", write_bed(tmp_path / "in", dosages, bim=bim), BY_DEFAULT,
                   out=tmp_path / "out")
-    assert "one locus" in out.stdout and "inversion" not in out.stdout
+    assert out.stdout.count("one locus") == 1 and "inversion" not in out.stdout
 
 
 @pytest.mark.parametrize("cleaning", [BY_DEFAULT, "--clean=none"])

@@ -32,9 +32,11 @@
     X(axis_people, 5) \
     X(axis_small_group, 3) \
     /* A region carries an axis with this share of its squared loadings. It needs the second if the \
-     * axis is above noise, and the third before pruning. */ \
+     * axis is above noise, the third if it is barely past the edge of the noise, and the fourth \
+     * before pruning, among many blocks of LD. */ \
     X(region_share, 0.1) \
     X(region_share_above_noise, 0.2) \
+    X(region_share_near_noise, 0.25) \
     X(region_share_unpruned, 0.5) \
     /* Scattered markers carry an axis if each has this many times the mean squared loading, they \
      * are at most the next share of all, and hold the one after that of the axis, where chance \

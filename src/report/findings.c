@@ -159,6 +159,10 @@ static void put_remedy(FILE *stream, const subject *about) {
     else if (finding->kind == EP_FOUND_RELATIVES)
         fprintf(stream, "Leave out %s of these people, so that no pair stays, with ",
                 ep_count_text(finding->sample_count).text);
+    else if (finding->kind == EP_FOUND_OUTLIERS)
+        fputs("A small population looks the same, and belongs in the analysis. Leave out only "
+              "faulty samples, with ",
+              stream);
     else
         fprintf(stream, "Leave %s out with ", finding->sample_count == 1 ? "it" : "them");
     if (!isnan(finding->mind))

@@ -96,7 +96,13 @@ static int set_aside_relatives(ep_cleaning *self, ep_dataset *dataset, const ep_
         if (choice.placed[i])
             self->selection.standing[i] = EP_RELATIVE;
     ep_selection_count(&self->selection);
-    return choice.count > 0 && (weigh(self, target, err) || lay_out(self, dataset, err));
+    if (choice.count > 0 && (weigh(self, target, err) || lay_out(self, dataset, err)))
+        return 1;
+    ep_log_stage(all->log, EP_STAGE_KINSHIP);
+    if (ep_kinship_add_outsiders(self->kinship, &self->panel, self->applied.kinship.value, err))
+        return 1;
+    ep_log_stage(all->log, EP_STAGE_SELECT);
+    return 0;
 }
 
 /* Collective. */

@@ -40,10 +40,13 @@ ep_demand ep_kinship_demand(const ep_job *job, double room) {
         return (ep_demand){0};
     ep_kinship_shape shape = {job->samples, job->markers, job->grid_rows, job->grid_columns,
                               job->resources.threads};
-    double samples = (double)job->samples;
-    return (ep_demand){.kept = samples * (sizeof(ep_related_pair) + ep_words(2)),
-                       .passing =
-                           ep_kinship_bytes(shape) + (double)job->columns * sizeof(ep_moments),
+    double pairs = (double)job->samples * (sizeof(ep_related_pair) + ep_words(2));
+    /* The search among those who are no candidates has its own pairs, selection and panel. */
+    double outsiders = pairs + 2 * (double)(job->samples + job->named) +
+                       ep_words(3 * (double)job->rows + (double)(job->columns + job->markers));
+    return (ep_demand){.kept = pairs,
+                       .passing = ep_kinship_bytes(shape) + outsiders +
+                                  (double)job->columns * sizeof(ep_moments),
                        .seconds = ep_kinship_seconds(shape),
                        .passes = 2};
 }

@@ -89,14 +89,18 @@ static ep_sample_list shuffled(int64_t count, int64_t *order) {
     return (ep_sample_list){order, count};
 }
 
-/* By their samples; a pair that both estimators found has its higher kinship first. */
-static int compare_pairs(const void *left, const void *right) {
+static int compare_samples(const void *left, const void *right) {
     const ep_related_pair *x = left, *y = right;
     if (x->a != y->a)
         return x->a < y->a ? -1 : 1;
-    if (x->b != y->b)
-        return x->b < y->b ? -1 : 1;
-    return (x->kinship < y->kinship) - (x->kinship > y->kinship);
+    return (x->b > y->b) - (x->b < y->b);
+}
+
+/* A pair that both estimators found has its higher kinship first. */
+static int compare_pairs(const void *left, const void *right) {
+    const ep_related_pair *x = left, *y = right;
+    int order = compare_samples(x, y);
+    return order ? order : (x->kinship < y->kinship) - (x->kinship > y->kinship);
 }
 
 /* Turns numbers among the candidates into the dataset's. `sample` is room for those. */
@@ -120,7 +124,9 @@ static void report(ep_kinship *result, const ep_panel *panel, const ep_kinship_s
     }
 }
 
-int ep_kinship_find(ep_kinship *result, const ep_panel *candidates, double limit, ep_error *err) {
+/* Collective. `outside` is as in ep_kinship_search. */
+static int find_pairs(ep_kinship *result, const ep_panel *candidates, const uint8_t *outside,
+                      double limit, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
     EP_CLEANUP(ep_sample_lines_free) ep_sample_lines lines = {0};
     const ep_comm *comm = &candidates->grid->all;
@@ -143,6 +149,7 @@ int ep_kinship_find(ep_kinship *result, const ep_panel *candidates, double limit
                                 .everyone = shuffled(count, order),
                                 .called = called,
                                 .heterozygous = heterozygous,
+                                .outside = outside,
                                 .markers = result->markers,
                                 .limit = limit,
                                 .z = sqrt(2 * log(10 * fmax(pairs_of(count), 100)))};
@@ -152,6 +159,54 @@ int ep_kinship_find(ep_kinship *result, const ep_panel *candidates, double limit
     if (ep_kinship_king(&search, &found, err) || ep_kinship_inbred(&search, &found, err))
         return 1;
     report(result, candidates, &search, &found, order);
+    return 0;
+}
+
+int ep_kinship_find(ep_kinship *result, const ep_panel *candidates, double limit, ep_error *err) {
+    return find_pairs(result, candidates, NULL, limit, err);
+}
+
+/* Placed for the design of the study, and not for a fault of its calls. */
+static bool is_outsider(ep_standing standing) {
+    return standing == EP_NOT_REFERENCE || standing == EP_SMALL_GROUP || standing == EP_WEIGHTLESS;
+}
+
+static bool was_listed(const ep_kinship *kinship, int64_t count, const ep_related_pair *pair) {
+    return count > 0 && bsearch(pair, kinship->pairs, count, sizeof *pair, compare_samples);
+}
+
+int ep_kinship_add_outsiders(ep_kinship *result, const ep_panel *members, double limit,
+                             ep_error *err) {
+    EP_SCOPED ep_pool scratch = {0};
+    EP_CLEANUP(ep_selection_free) ep_selection both = {0};
+    EP_CLEANUP(ep_panel_free) ep_panel compared = {0};
+    EP_CLEANUP(ep_kinship_free) ep_kinship across = {0};
+    const uint8_t *standing = members->selection.standing;
+    uint8_t *outside = ep_alloc(&scratch, result->samples, sizeof *outside);
+    if (ep_comm_check(&members->grid->all, &scratch, err) ||
+        ep_selection_copy(&both, &members->selection, err))
+        return 1;
+    for (int64_t i = 0, count = 0; i < result->samples; i++)
+        if (standing[i] == EP_MEMBER || is_outsider(standing[i])) {
+            outside[count++] = standing[i] != EP_MEMBER;
+            both.standing[i] = EP_MEMBER;
+        }
+    ep_selection_count(&both);
+    if (both.member_count == members->member_count)
+        return 0;
+    if (ep_panel_thin(&compared, members, &both, INT64_MAX, INT64_MAX, err) ||
+        find_pairs(&across, &compared, outside, limit, err))
+        return 1;
+    int64_t listed = result->count;
+    result->pairs =
+        ep_grow(&result->pool, result->pairs, listed + across.count, sizeof *result->pairs);
+    if (ep_comm_check(&members->grid->all, &result->pool, err))
+        return 1;
+    for (const ep_related_pair *pair = across.pairs; pair < across.pairs + across.count; pair++)
+        if ((standing[pair->a] == EP_MEMBER) != (standing[pair->b] == EP_MEMBER) &&
+            !was_listed(result, listed, pair))
+            result->pairs[result->count++] = *pair;
+    qsort(result->pairs, result->count, sizeof *result->pairs, compare_samples);
     return 0;
 }
 

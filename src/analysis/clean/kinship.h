@@ -35,6 +35,10 @@ typedef struct ep_kinship {
  * chance gives them. The result starts zeroed. */
 EP_CHECKED int ep_kinship_find(ep_kinship *result, const ep_panel *candidates, double limit,
                                ep_error *err);
+/* Collective. Adds the pairs of a member and a sample that the reference or the target left out, so
+ * that the map can put that one on the members' scale. */
+EP_CHECKED int ep_kinship_add_outsiders(ep_kinship *result, const ep_panel *members, double limit,
+                                        ep_error *err);
 void ep_kinship_free(ep_kinship *result);
 
 typedef struct {

@@ -277,6 +277,20 @@ static int measure_backgrounds(king *self, ep_sample_list suspects, ep_error *er
     return 0;
 }
 
+/* The pairs to screen. `chosen` and `room` have a place for each sample. */
+static ep_sweep pairs_to_screen(const ep_kinship_search *search, uint8_t *chosen, int64_t *room) {
+    ep_sample_list side[2];
+    for (int outside = 0; outside < 2; outside++) {
+        for (int64_t i = 0; i < search->everyone.count; i++)
+            chosen[i] = search->heterozygous[i] >= LEAST_INFORMATIVE &&
+                        (search->outside && search->outside[i]) == outside;
+        side[outside] = ep_marked_samples(search->everyone, chosen, room);
+        room += side[outside].count;
+    }
+    return (ep_sweep){
+        .hosts = side[search->outside != NULL], .guests = side[0], .triangle = !search->outside};
+}
+
 int ep_kinship_king(const ep_kinship_search *search, ep_pair_list *found, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
     ep_sample_lines *lines = search->lines;
@@ -284,19 +298,15 @@ int ep_kinship_king(const ep_kinship_search *search, ep_pair_list *found, ep_err
                  .fewest_shared = ep_alloc(&scratch, search->markers + 1, sizeof(uint32_t)),
                  .suspect = ep_alloc(&scratch, lines->samples, sizeof *self.suspect),
                  .background = ep_alloc(&scratch, lines->samples, sizeof *self.background)};
-    uint8_t *measurable = ep_alloc(&scratch, lines->samples, sizeof *measurable);
+    uint8_t *chosen = ep_alloc(&scratch, lines->samples, sizeof *chosen);
     int64_t *room = ep_alloc(&scratch, lines->samples, sizeof *room);
     if (ep_comm_check(lines->comm, &scratch, err))
         return 1;
     tabulate_screen(&self);
-    for (int64_t i = 0; i < lines->samples; i++)
-        measurable[i] = search->heterozygous[i] >= LEAST_INFORMATIVE;
-    ep_sample_list diploids = ep_marked_samples(search->everyone, measurable, room);
-    ep_sample_lines_sweep(lines, &(ep_sweep){.hosts = diploids,
-                                             .guests = diploids,
-                                             .triangle = true,
-                                             .visit = find_suspects,
-                                             .context = &self});
+    ep_sweep screen = pairs_to_screen(search, chosen, room);
+    screen.visit = find_suspects;
+    screen.context = &self;
+    ep_sample_lines_sweep(lines, &screen);
     ep_comm_reduce(lines->comm, self.suspect, lines->samples, EP_UINT8, EP_MAX);
     ep_sample_list suspects = ep_marked_samples(search->everyone, self.suspect, room);
     return measure_backgrounds(&self, suspects, err) ||

@@ -15,6 +15,8 @@ typedef struct {
     ep_sample_lines *lines;
     ep_sample_list everyone;              /* shuffled, so that the first peers met are typical */
     const int64_t *called, *heterozygous; /* per sample */
+    /* Per sample, or NULL. If given, only pairs of a marked and an unmarked sample are wanted. */
+    const uint8_t *outside;
     int64_t markers;
     double expected_heterozygosity; /* if all were one population that mates at random */
     double limit;

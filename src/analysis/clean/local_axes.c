@@ -10,6 +10,10 @@
 
 /* How far past the edge an axis must be, in the edge's own distance from the mean of the noise. */
 static const double CLEARANCE = 0.5, UNPRUNED_CLEARANCE = 2;
+/* Ordinary LD puts many axes past the edge. If there are no more than this, each has a cause of its
+ * own. Pruning cannot hide one that holds less than this share of the variance. */
+enum { FEW_LOCAL_AXES = 3 };
+static const double PRUNABLE_SHARE = 0.005;
 /* Along an axis of outlying markers, the rest may show so many standard errors above noise, and
  * this share of the axis, which markers that were hit less hard hold. */
 static const double MOST_ERRORS = 3, WEAK_SHARE = 0.03;
@@ -31,15 +35,40 @@ static bool is_clear(const ep_baseline *baseline, int64_t axis, double clearance
            baseline->edge + clearance * (baseline->edge - mean_noise(baseline));
 }
 
-bool ep_axis_may_be_strong_region(const ep_baseline *baseline, int64_t axis) {
-    return is_clear(baseline, axis, UNPRUNED_CLEARANCE);
+/* Past the edge, though the genome as a whole does not put it there. */
+static bool is_local(const ep_baseline *baseline, int64_t axis) {
+    return is_clear(baseline, axis, 0) && !ep_axis_is_genome_wide(baseline, axis);
 }
 
-/* Collective. The axes up to the last that is genome-wide or well above the noise. */
-static int64_t count_outstanding(const ep_baseline *baseline) {
+static bool has_little_ld(const ep_baseline *baseline) {
+    int64_t local = 0, axes = baseline->eigen.count;
+    for (int64_t a = 0; a < axes; a++)
+        local += is_local(baseline, a);
+    return local <= FEW_LOCAL_AXES && !is_clear(baseline, axes - 1, 0);
+}
+
+/* The share of an axis that a region must hold to be left out; infinite if none is. */
+static double least_region_share(const ep_baseline *baseline, int64_t axis, bool pruned) {
+    if (pruned && is_clear(baseline, axis, CLEARANCE))
+        return baseline->test[axis].above_noise ? ep_threshold.region_share_above_noise
+                                                : ep_threshold.region_share;
+    if (is_local(baseline, axis) &&
+        (pruned || (has_little_ld(baseline) &&
+                    baseline->eigen.values[axis] >= PRUNABLE_SHARE * baseline->trace)))
+        return ep_threshold.region_share_near_noise;
+    return is_clear(baseline, axis, UNPRUNED_CLEARANCE) ? ep_threshold.region_share_unpruned
+                                                        : INFINITY;
+}
+
+bool ep_axis_may_be_strong_region(const ep_baseline *baseline, int64_t axis) {
+    return isfinite(least_region_share(baseline, axis, false));
+}
+
+/* Collective. The axes up to the last that is genome-wide, or has that clearance. */
+static int64_t count_outstanding(const ep_baseline *baseline, double clearance) {
     int64_t axes = baseline->eigen.count;
     while (axes > 0 && !ep_axis_is_genome_wide(baseline, axes - 1) &&
-           !is_clear(baseline, axes - 1, CLEARANCE))
+           !is_clear(baseline, axes - 1, clearance))
         axes--;
     ep_comm_bcast(&baseline->mixture.panel->grid->all, &axes, sizeof axes);
     return axes;
@@ -79,16 +108,11 @@ static int drop_regions(ep_cleaning *cleaning, const ep_baseline *baseline, cons
     ep_region_search search;
     if (ep_region_search_start(&search, cleaning->dataset, marker, loadings, &scratch, err))
         return 1;
-    for (int64_t a = 0;
-         a < loadings.columns && is_clear(baseline, a, pruned ? CLEARANCE : UNPRUNED_CLEARANCE);
-         a++) {
+    for (int64_t a = 0; a < loadings.columns; a++) {
         ep_region_rule rule = {.proportion = baseline->eigen.values[a] / baseline->trace,
-                               .least_share = !pruned ? ep_threshold.region_share_unpruned
-                                              : baseline->test[a].above_noise
-                                                  ? ep_threshold.region_share_above_noise
-                                                  : ep_threshold.region_share};
+                               .least_share = least_region_share(baseline, a, pruned)};
         ep_region found[EP_MOST_REGIONS];
-        int count = ep_regions_find(&search, a, rule, found);
+        int count = isfinite(rule.least_share) ? ep_regions_find(&search, a, rule, found) : 0;
         for (int i = 0; i < count; i++)
             if (leave_out(cleaning, &search, found + i, err))
                 return 1;
@@ -256,21 +280,26 @@ static int gather(space *self, int64_t axes, ep_pool *pool, ep_error *err) {
 }
 
 /* Rank 0. Regions come first, since their markers are outlying too. */
-static int drop_either(ep_cleaning *cleaning, const space *self, ep_error *err) {
+static int drop_either(ep_cleaning *cleaning, space self, int64_t clear_axes, ep_error *err) {
     int64_t before = cleaning->selection.marker_count;
-    if (drop_regions(cleaning, self->baseline, cleaning->panel.used_marker, self->image, true, err))
+    if (drop_regions(cleaning, self.baseline, cleaning->panel.used_marker, self.image, true, err))
         return 1;
     ep_selection_count(&cleaning->selection);
-    return cleaning->selection.marker_count == before && drop_scattered(cleaning, self, err);
+    self.image = ep_dense_columns(self.image, 0, clear_axes);
+    self.vectors = ep_dense_columns(self.vectors, 0, clear_axes);
+    self.excess = ep_dense_of(self.excess.at, clear_axes, clear_axes);
+    return cleaning->selection.marker_count == before && clear_axes > 0 &&
+           drop_scattered(cleaning, &self, err);
 }
 
 int ep_drop_local_axes(ep_cleaning *cleaning, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
     space self = {.baseline = cleaning->baseline};
-    int64_t axes = count_outstanding(self.baseline);
-    return axes > 0 &&
-           (gather(&self, axes, &scratch, err) ||
-            share_fates(cleaning,
-                        ep_grid_is_root(cleaning->panel.grid) && drop_either(cleaning, &self, err),
-                        err));
+    int64_t axes = count_outstanding(self.baseline, 0);
+    int64_t clear_axes = count_outstanding(self.baseline, CLEARANCE);
+    return axes > 0 && (gather(&self, axes, &scratch, err) ||
+                        share_fates(cleaning,
+                                    ep_grid_is_root(cleaning->panel.grid) &&
+                                        drop_either(cleaning, self, clear_axes, err),
+                                    err));
 }

@@ -3,8 +3,6 @@
 
 /* On an axis that already has another cause, a region must stand out by its LD. */
 static const double LEAST_R2_AS_SECOND_CAUSE = 0.1;
-/* With fewer calls to a marker, the few that happen to have several carry every axis. */
-static const double LEAST_CALLS = 5;
 
 static int flag(ep_axis_checks *self, const ep_region *region, ep_error *err) {
     ep_finding *finding = NULL;
@@ -27,7 +25,8 @@ int ep_check_regions(ep_axis_checks *self, bool *found, ep_error *err) {
     /* What cleaning leaves on an axis in the noise is no more than chance. */
     if (self->cleaning->applied.drops_local_axes && !axis->above_noise)
         return 0;
-    if ((1 - self->cleaning->missing_rate) * (double)self->panel->member_count < LEAST_CALLS)
+    /* Among few markers, some locus carries every late axis in the noise. */
+    if (self->cleaning->applied.few_markers && axis->eigenvalue <= self->fit->noise_edge)
         return 0;
     ep_region regions[EP_MOST_REGIONS];
     ep_region_rule rule = {axis->proportion, ep_threshold.region_share,

@@ -162,9 +162,10 @@ int ep_settle_relatives(ep_axis_checks *self, ep_error *err) {
 }
 
 /* Those who are most of their group are that population, however small it is. Without a label, a
- * few who make an axis above noise may be one too. */
+ * few who resemble each other all along the genome may be one too. */
 static void spare_populations(const ep_axis_checks *self, contributors *list) {
     const ep_dataset *dataset = self->panel->dataset;
+    const ep_axis *axis = &self->fit->axis[self->axis];
     contributors all = *list;
     list->count = 0;
     for (int64_t i = 0; i < all.count; i++) {
@@ -172,9 +173,10 @@ static void spare_populations(const ep_axis_checks *self, contributors *list) {
         int64_t alike = 0;
         for (int64_t j = 0; j < all.count; j++)
             alike += dataset->group[all.sample[j]] == group;
-        bool population = group < dataset->group_count
-                              ? alike > 1 && 2 * alike > self->panel->selection.group_members[group]
-                              : self->fit->axis[self->axis].above_noise;
+        bool population =
+            group < dataset->group_count
+                ? alike > 1 && 2 * alike > self->panel->selection.group_members[group]
+                : axis->above_noise || (alike > 1 && axis->p_value < ep_threshold.axis_p_value);
         list->member[list->count] = all.member[i];
         list->sample[list->count] = all.sample[i];
         list->count += !population;

@@ -2,6 +2,10 @@
 
 #include <math.h>
 
+/* With fewer calls to a marker, the few markers and samples that happen to meet carry every axis.
+ */
+static const double LEAST_CALLS = 5;
+
 ep_finding *ep_axis_finding(const ep_axis_checks *self, ep_finding_kind kind) {
     for (int64_t i = self->first; i < self->diagnosis->count; i++)
         if (self->diagnosis->finding[i].kind == kind)
@@ -78,6 +82,8 @@ static void turn_to_axis(ep_axis_checks *self, ep_dense mix, const double *weigh
 static int examine_axis(ep_axis_checks *self, ep_error *err) {
     const ep_grid *grid = self->panel->grid;
     bool found = false;
+    if ((1 - self->cleaning->missing_rate) * (double)self->panel->member_count < LEAST_CALLS)
+        return 0;
     if (ep_check_relatives(self, &found, err))
         return 1;
     int failed = ep_grid_is_root(grid) && ((!found && ep_check_missingness(self, &found, err)) ||
