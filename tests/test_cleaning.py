@@ -235,6 +235,28 @@ def test_geno_comes_before_any_sample_is_called_sparse(tmp_path):
     assert len(out.table("scores")) == 170 and out.record["cleaning"]["missing_rate"] == 0
 
 
+def test_samples_are_sparse_or_not_at_the_markers_that_geno_leaves(tmp_path):
+    dosages, rng = three_groups(13)
+    dosages[:, :5800][rng.random((170, 5800)) < 0.4] = np.nan
+    dosages[4, :5800] = dosages[5, 5800:] = np.nan
+    out = fit(tmp_path, dosages, "--geno", 0.1)
+    assert set(out.table("scores")["IID"]) == {f"S{i + 1}" for i in range(170)} - {"S6"}
+    assert out.record["cleaning"]["missing_rate"] == 0
+
+
+def test_inbred_lines_stay_members_beside_more_pseudo_haploids(tmp_path):
+    dosages, rng = three_groups(32)
+    dosages[120:] = 2.0 * rng.binomial(1, dosages[120:] / 2)
+    dosages[140:][rng.random((30, MARKERS)) < 0.5] = np.nan
+    assert fit(tmp_path, dosages).table("map")["role"] == ["member"] * 140 + ["placed"] * 30
+
+
+@pytest.mark.parametrize("members", [2, 3, 8])
+def test_a_handful_of_members_lose_no_marker_to_chance_ld(tmp_path, members):
+    dosages, groups = drifted_groups(33, [1, members - 1], 3000)
+    assert fit(tmp_path, dosages, groups=groups).record["counts"]["markers_dropped"]["prune"] == 0
+
+
 @WAYS
 def test_swapped_alleles_make_no_axis(tmp_path, options, ranks):
     dosages, rng = three_groups(14)

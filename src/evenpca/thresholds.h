@@ -15,12 +15,16 @@
     /* Among n people, two unlinked markers pass an r-squared of 1 - exp(-this / n) about once in \
      * 25,000 pairs. */ \
     X(ld_chance, 17) \
+    /* Among fewer members, unlinked markers often have the very same calls. */ \
+    X(least_members_to_prune, 12) \
     /* A sample with less than this share of the usual call rate is sparse. */ \
     X(sparse_call_rate, 0.1) \
     /* A sample without a heterozygote, where this many are expected, has one allele a call. With \
      * less than the next share of the diploids' call rate it is pseudo-haploid, and else inbred. */ \
     X(expected_heterozygotes, 20) \
     X(pseudo_haploid_call_rate, 0.9) \
+    /* With this share it is an inbred line even if most others like it are pseudo-haploid. */ \
+    X(inbred_call_rate, 0.98) \
     /* If a group's call rate is off the mean by this share, weights follow call rates only within \
      * groups, so that a poorly called group does not count as a small one. */ \
     X(group_call_rate_gap, 0.1) \

@@ -64,12 +64,34 @@ static void choose_steps(ep_cleaning *self) {
         .pairwise = asked->pairwise == EP_STEP_DEFAULT ? asked->automatic || likelihoods
                                                        : asked->pairwise == EP_STEP_ON,
         .few_markers = few};
-    self->applied.prune.r2 = or_default(asked->prune.r2, defaults, ep_threshold.ld_r2);
+    bool tells_ld = (double)self->selection.member_count >= ep_threshold.least_members_to_prune;
+    self->applied.prune.r2 = or_default(asked->prune.r2, defaults && tells_ld, ep_threshold.ld_r2);
     if (few)
         ep_log_note(self->panel.grid->log,
                     "With only %s varying markers, LD and kinship cannot be told, so cleaning "
                     "treated only the missing calls.",
                     ep_count_text(varying).text);
+}
+
+/* Collective. Who is sparse is then judged anew, at the markers that are left. */
+static int drop_poorly_called_markers(ep_cleaning *self, ep_dataset *dataset,
+                                      const ep_target *target, ep_error *err) {
+    ep_selection *selection = &self->selection;
+    ep_filter_geno(selection, &self->scaling, self->settings.geno);
+    if (selection->marker_fates[EP_FAILED_GENO] == 0)
+        return 0;
+    if (lay_out(self, dataset, err))
+        return 1;
+    if (!self->settings.automatic)
+        return 0;
+    for (int64_t i = 0; i < dataset->sample_count; i++)
+        if (selection->standing[i] == EP_SPARSE)
+            selection->standing[i] = EP_MEMBER;
+    /* As many members as before need not be the same ones. */
+    ep_scaling_free(&self->scaling);
+    return ep_filter_samples(selection, &(ep_cleaning_settings){.automatic = true}, self->missing,
+                             err) ||
+           weigh(self, target, err) || lay_out(self, dataset, err);
 }
 
 /* Collective. */
@@ -155,9 +177,10 @@ int ep_clean(ep_cleaning *self, ep_dataset *dataset, const ep_target *target,
         lay_out(self, dataset, err))
         return 1;
     choose_steps(self);
-    if (steps->kinship.set && set_aside_relatives(self, dataset, target, err))
+    if ((settings->geno.set && drop_poorly_called_markers(self, dataset, target, err)) ||
+        (steps->kinship.set && set_aside_relatives(self, dataset, target, err)))
         return 1;
-    ep_filter_markers(selection, &self->scaling, settings->geno, steps->maf, steps->mac);
+    ep_filter_rare(selection, &self->scaling, steps->maf, steps->mac);
     if (steps->prune.r2.set && prune(self, err))
         return 1;
     ep_log_stage(dataset->grid.log, EP_STAGE_SELECT);
@@ -203,8 +226,7 @@ static int lay_out_again(ep_cleaning *self, ep_dataset *dataset, const ep_target
     if (self->selection.member_count < self->panel.member_count) {
         if (weigh(self, target, err) || lay_out(self, dataset, err))
             return 1;
-        ep_filter_markers(&self->selection, &self->scaling, (ep_limit){0}, self->applied.maf,
-                          self->applied.mac);
+        ep_filter_rare(&self->selection, &self->scaling, self->applied.maf, self->applied.mac);
     }
     return lay_out(self, dataset, err);
 }

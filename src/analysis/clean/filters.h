@@ -12,9 +12,10 @@ EP_CHECKED int ep_filter_samples(ep_selection *selection, const ep_cleaning_sett
 /* Sets aside the members that lie more than so many standard deviations out on a leading axis. */
 void ep_filter_outliers(ep_selection *selection, const ep_baseline *baseline, double deviations);
 
-/* Drops the scaling's markers that fail these limits, or do not vary. */
-void ep_filter_markers(ep_selection *selection, const ep_scaling *scaling, ep_limit geno,
-                       ep_limit maf, ep_limit mac);
+/* Drops the scaling's markers that miss more calls than the limit. */
+void ep_filter_geno(ep_selection *selection, const ep_scaling *scaling, ep_limit geno);
+/* Drops those that fail these limits, or do not vary. */
+void ep_filter_rare(ep_selection *selection, const ep_scaling *scaling, ep_limit maf, ep_limit mac);
 /* Drops the markers whose genotypes fit Hardy-Weinberg proportions with a p-value below the limit,
  * given each member's own allele frequency on the axes above noise. */
 EP_CHECKED int ep_filter_hwe(ep_selection *selection, const ep_baseline *baseline, double limit,

@@ -3,12 +3,15 @@
 
 #include <math.h>
 
-static ep_marker_fate judge(const ep_scaling *scaling, int64_t column, ep_limit geno, ep_limit maf,
-                            ep_limit mac) {
-    ep_moments moments = scaling->moments[column];
+void ep_filter_geno(ep_selection *selection, const ep_scaling *scaling, ep_limit geno) {
+    for (int64_t j = 0; j < scaling->columns; j++)
+        if (ep_limit_exceeded(geno, ep_marker_missing(scaling, j)))
+            selection->fate[scaling->marker[j]] = EP_FAILED_GENO;
+    ep_selection_merge(selection);
+}
+
+static ep_marker_fate judge(ep_moments moments, ep_limit maf, ep_limit mac) {
     double copies = ep_minor_copies(moments);
-    if (ep_limit_exceeded(geno, ep_marker_missing(scaling, column)))
-        return EP_FAILED_GENO;
     if (moments.called > 0 && ep_limit_missed(maf, copies / (2 * moments.called)))
         return EP_FAILED_MAF;
     return !ep_marker_varies(moments)     ? EP_CONSTANT
@@ -16,11 +19,11 @@ static ep_marker_fate judge(const ep_scaling *scaling, int64_t column, ep_limit 
                                           : EP_USED;
 }
 
-void ep_filter_markers(ep_selection *selection, const ep_scaling *scaling, ep_limit geno,
-                       ep_limit maf, ep_limit mac) {
+void ep_filter_rare(ep_selection *selection, const ep_scaling *scaling, ep_limit maf,
+                    ep_limit mac) {
     for (int64_t j = 0; j < scaling->columns; j++)
         if (selection->fate[scaling->marker[j]] == EP_USED)
-            selection->fate[scaling->marker[j]] = judge(scaling, j, geno, maf, mac);
+            selection->fate[scaling->marker[j]] = judge(scaling->moments[j], maf, mac);
     ep_selection_merge(selection);
 }
 

@@ -65,19 +65,21 @@ static void mark_haploids(const census *self) {
 
 /* Among diploids, a pseudo-haploid sample has twice the noise, and as a rule the damage of ancient
  * DNA. Inbred lines have no heterozygotes either, but they have their calls. If most such samples
- * lack many, the best of them are no lines either. */
+ * lack many, only those with nearly every call are lines. */
 static void set_aside_poor_calls(const census *self) {
     int64_t diploids, haploids;
     mark_haploids(self);
-    double usual = usual_rate(self, false, &diploids),
-           least = ep_threshold.pseudo_haploid_call_rate * usual;
+    double usual = usual_rate(self, false, &diploids);
     double of_haploids = usual_rate(self, true, &haploids);
+    double least = ep_threshold.pseudo_haploid_call_rate * usual;
+    if (of_haploids < least)
+        least = ep_threshold.inbred_call_rate * usual;
     bool minority = haploids < diploids;
     for (int64_t i = 0; i < self->selection->dataset->sample_count; i++) {
         uint8_t *standing = &self->selection->standing[i];
         if (*standing != EP_MEMBER)
             continue;
-        if (minority && self->haploid[i] && fmin(of_haploids, call_rate(self, i)) < least)
+        if (minority && self->haploid[i] && call_rate(self, i) < least)
             *standing = EP_PSEUDO_HAPLOID;
         else if (call_rate(self, i) <=
                  ep_threshold.sparse_call_rate * (minority ? usual : of_haploids))

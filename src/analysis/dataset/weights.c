@@ -97,7 +97,7 @@ static int weigh(ep_weights *weights, const ep_dataset *dataset, const double *g
     double *weight = weights->of_sample, largest = 0, sum = 0, squares = 0;
     for (int64_t i = 0; i < dataset->sample_count; i++) {
         if (weights->standing[i] == EP_MEMBER)
-            weight[i] = given_weight(weights, given, i, dataset->group[i]);
+            weight[i] = given ? given_weight(weights, given, i, dataset->group[i]) : 1;
         largest = fmax(largest, weight[i]);
     }
     if (largest == 0)
