@@ -8,7 +8,7 @@ import shutil
 import numpy as np
 import pytest
 
-from harness import ENVIRONMENT, MPIRUN, PROGRAM, ROOT, Table, read_columns
+from harness import ENVIRONMENT, MPIRUN, PROGRAM, ROOT, Table, analyse, read_columns
 from installed import call
 
 TUTORIALS = ROOT / "docs" / "tutorials"
@@ -109,7 +109,7 @@ def test_other_species(follow):
     shallow = np.arange(len(birds)) % 2 == 0
     assert axes_above_noise("low") == 2
     assert min(Table("low.variance.tsv").numbers("between_share")[:2]) > 0.95
-    assert all(abs(np.corrcoef(axis, shallow)[0, 1]) < 0.2 for axis in birds.axes().T)
+    assert all(abs(np.corrcoef(axis, shallow)[0, 1]) < 0.05 for axis in birds.axes().T[:2])
     errors = birds.numbers("SE1")
     assert errors[shallow].mean() > 2 * errors[~shallow].mean()
 
@@ -122,11 +122,14 @@ def test_ancient(follow):
     np.testing.assert_allclose(errors[[0, 6]], [0.01, 0.06], rtol=0.25)
     assert graves["reason"][-3:] == ["too_few_calls"] * 3
     assert len(Table("ancient.joint.tsv")) == 312
+    complete = analyse("project", "complete.vcf", "--model", "modern.model", out="complete")
+    off = ((graves.axes() - complete.table("map").axes()) / graves.axes("SE"))[~np.isnan(errors)]
+    assert np.mean(abs(off) < 1.96) > 0.8
 
     shares = Table("shares.ancestry.tsv")
     found = shares.numbers("Pop1")
     error = abs(found - Table("all.truth.tsv").numbers("share_Pop1"))[-12:]
-    assert np.sqrt(np.mean(error[calls > 2000] ** 2)) < 0.1
+    assert error[calls > 2000].max() < 0.2
     assert np.isnan(found[np.isin(shares["group"], ["Pop3", "Pop4"])]).all()
 
 
