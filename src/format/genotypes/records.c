@@ -27,9 +27,7 @@ int64_t ep_codes_from_digits(const char *restrict digits, int64_t count, uint8_t
 #pragma omp simd
     for (int64_t b = 0; b < count / 4; b++) {
         uint32_t four = le_to_u32((const uint8_t *)digits + 4 * b);
-        four = (four | four >> 2) & 0x03030303; /* the bit of 8 turns a 9 into a 3 */
-        four |= four >> 6;
-        codes[b] = (uint8_t)(four | four >> 12);
+        codes[b] = ep_pack_codes((four | four >> 2) & 0x03030303); /* 9 becomes 3 */
     }
     for (int64_t i = count - count % 4; i < count; i++)
         ep_record_set(codes, i, digits[i] == '9' ? 3 : (unsigned)(digits[i] - '0'));

@@ -22,6 +22,12 @@ static inline void ep_record_set(uint8_t *record, int64_t sample, unsigned code)
     record[sample >> 2] = (uint8_t)((record[sample >> 2] & ~(3u << shift)) | code << shift);
 }
 
+/* Four codes, one in each byte, into one byte. */
+static inline uint8_t ep_pack_codes(uint32_t four) {
+    four |= four >> 6;
+    return (uint8_t)(four | four >> 12);
+}
+
 /* For 0, 1 or 2 copies of the counted allele; 3 is missing. */
 static inline unsigned ep_code_of(unsigned copies) {
     return (EP_CODE_ZERO | EP_CODE_ONE << 2 | EP_CODE_TWO << 4 | EP_CODE_MISSING << 6) >>

@@ -58,12 +58,6 @@ static inline void ep_vcf_add_allele(ep_vcf_sample *sample, int64_t allele) {
     sample->highest = allele > sample->highest ? allele : sample->highest;
 }
 
-/* Four codes, one in each byte, into one byte. */
-static inline uint8_t ep_pack_codes(uint32_t four) {
-    four |= four >> 6;
-    return (uint8_t)(four | four >> 12);
-}
-
 /* Whether the site is left out for its FILTER. */
 bool ep_vcf_leaves_out(const ep_part *part, bool failed_filter, ep_draft *draft);
 /* Chooses among the site's fields, and makes the record or leaves the site out. */
