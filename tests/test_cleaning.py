@@ -64,6 +64,12 @@ def test_one_population_has_no_axis_under_any_ld(tmp_path, block, cleaning):
     assert not any(above(out)) and out.table("variance").numbers("p_value").min() > 0.001
 
 
+@pytest.mark.parametrize("markers", [2, 3, 6])
+def test_a_handful_of_independent_markers_have_no_axis(tmp_path, markers):
+    draws = np.random.default_rng(markers).binomial(2, 0.4, (8, 300, markers))
+    assert not any(any(above(fit(tmp_path, draw, groups=["A"] * 300))) for draw in draws)
+
+
 def test_any_number_of_strong_axes(tmp_path):
     dosages, groups = drifted_groups(3, [6] * 25, MARKERS, 0.2)
     out = fit(tmp_path, dosages, "-k", 28, groups=groups)

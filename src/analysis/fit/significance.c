@@ -19,6 +19,9 @@ static const ep_precision PRECISION = 1e-4;
 static const double ONE_PERSON = 1.6, LEAST_MEMBERS = 10;
 /* With fewer, stretches differ by which markers happen to follow the structure. */
 enum { LEAST_MARKERS = 8 * EP_STRETCHES };
+/* Among fewer markers the first axis is too much of the whole to count in the noise that it is held
+ * against. */
+enum { HANDFUL = 8 };
 static const double TRACY_WIDOM_SD = 1.268;
 
 /* The nearest end of a chromosome, if one is within `reach`. */
@@ -188,7 +191,7 @@ static double p_value(const tester *self, int64_t a, double value, const ep_axis
             pow(squared[b] / value / (1 - share[b]) - share[b] * strength, 2) * count / (count - 1);
     double markers = fmax(1e-3, fmin(noise / strength, (double)op->markers));
     if (op->markers < LEAST_MARKERS) {
-        markers = self->stretches->effective_markers;
+        markers = fmin(self->stretches->effective_markers, (double)op->markers - test[a].set_apart);
         doubt = 0;
     }
     ep_noise_bulk bulk = ep_noise_bulk_of(self->covariance, self->variance, markers);
@@ -237,8 +240,9 @@ int ep_axes_test(const ep_covariance *covariance, const ep_stretches *stretches,
     count_people(&self, test);
     for (int64_t a = 0; a < count; a++) {
         bool one_person = test[a].set_apart;
-        test[a].set_apart = false;
-        if (a == 0 || one_person || test[a - 1].set_apart)
+        test[a].set_apart =
+            a == 0 && covariance->op.markers > 1 && covariance->op.markers < HANDFUL;
+        if (a <= 1 || one_person || test[a - 1].set_apart)
             model(context, test, count, self.variance);
         test[a].p_value = p_value(&self, a, eigen->values[a], test);
         ep_comm_bcast(&grid->all, &test[a].p_value, sizeof test->p_value);
