@@ -198,6 +198,17 @@ def test_uneven_missing_calls_make_no_axis(tmp_path, options, ranks):
 
 
 @WAYS
+def test_poor_samples_that_lack_the_same_poor_markers_copy_no_axis(tmp_path, options, ranks):
+    """As in RADseq, a call fails more often the worse both its sample and its marker are."""
+    dosages, groups = drifted_groups(34, [85, 85], MARKERS, 0.3)
+    rng = np.random.default_rng(34)
+    chance = np.outer(rng.uniform(0, 0.5, 170), rng.uniform(0, 2, MARKERS))
+    dosages[rng.random(dosages.shape) < chance] = np.nan
+    out = fit(tmp_path, dosages, *options, groups=groups, ranks=ranks)
+    assert above(out) == [True, False, False, False, False]
+
+
+@WAYS
 def test_a_group_with_dropout_keeps_its_axis(tmp_path, options, ranks):
     dosages, rng = three_groups(12)
     seen = dosages.copy()

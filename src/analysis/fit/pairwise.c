@@ -7,6 +7,8 @@
 
 #include <math.h>
 
+static const double ERRORS = 3;
+
 /* Sums over the members of each pattern, and over pairs of them. */
 typedef struct {
     double shared[EP_MOST_PATTERNS][EP_MOST_PATTERNS]; /* markers, for each ordered pair */
@@ -92,19 +94,22 @@ static int compare_pairwise(ep_scaling *scaling, const ep_panel *panel, ep_error
     return 0;
 }
 
-/* Whether weights that follow the call rate would change some group's share by much. `sums` is
- * zeroed, with a place for each group. */
+/* Whether weights that follow the call rate would change some group's share by much, and by more
+ * than a random set of as many members would show. `sums` is zeroed, with a place for each group.
+ */
 static bool rates_differ_by_group(const ep_panel *panel, const double *rate, double *sums) {
     const ep_dataset *dataset = panel->dataset;
-    double mean = 0;
+    double mean = 0, squares = 0, members = (double)panel->member_count;
     for (int64_t i = 0; i < dataset->sample_count; i++)
         if (panel->selection.standing[i] == EP_MEMBER) {
             sums[dataset->group[i]] += rate[i];
-            mean += rate[i] / (double)panel->member_count;
+            mean += rate[i] / members;
+            squares += rate[i] * rate[i] / members;
         }
     for (int64_t g = 0; g < dataset->group_count; g++) {
-        double even = mean * (double)panel->selection.group_members[g];
-        if (fabs(sums[g] - even) > ep_threshold.group_call_rate_gap * even)
+        double size = (double)panel->selection.group_members[g], even = mean * size;
+        double error = sqrt(fmax(0, squares - mean * mean) * size * (1 - size / members));
+        if (fabs(sums[g] - even) > fmax(ep_threshold.group_call_rate_gap * even, ERRORS * error))
             return true;
     }
     return false;

@@ -15,6 +15,10 @@ static const double LEAST_MISSING = 0.05;
 /* An axis counts at so many times the edge of chance. The axes that do are then solved so finely
  * that no member's pattern depends on rounding. */
 static const double LEAST_STRENGTH = 2, ROUGH = 0.02, FINE = 1e-8;
+/* Where call rates vary by degrees, a pattern's members still differ in what they share. That error
+ * copies each strong axis at this share of its strength, and more patterns are made until it is
+ * met. */
+static const double MOST_MISFIT = 0.001;
 
 ep_values *ep_called_values(const ep_panel *panel, ep_pool *pool) {
     ep_values *values = ep_view_new_values(panel->matrix, pool);
@@ -68,7 +72,6 @@ typedef struct {
     ep_dense points;
     double *rate;
     uint8_t *pattern;
-    int count;
     double centre[EP_MOST_PATTERNS][EP_MOST_PATTERNS];
 } clusters;
 
@@ -100,21 +103,33 @@ static void move_centres(clusters *self, int count) {
             self->centre[p][a] = sum[p][a] / weight[p];
 }
 
-/* Each new centre starts at the member that the earlier ones fit worst. */
-static void part(clusters *self) {
-    for (int count = 1; count < self->count; count++) {
-        double worst = -1;
-        for (int64_t i = 0; i < self->points.rows; i++) {
-            double misfit = self->rate[i] * join_nearest(self, i, count);
-            if (misfit > worst * (1 + 1e-6)) {
-                worst = misfit;
-                memcpy(self->centre[count], ep_dense_row(self->points, i),
-                       self->points.columns * sizeof(double));
-            }
+/* Starts one more centre at the member that the others fit worst. Returns the misfit of all, beyond
+ * twice what chance puts into their points, for each call. */
+static double start_centre(clusters *self, int count, double markers) {
+    double worst = -1, excess = 0, calls = 0;
+    for (int64_t i = 0; i < self->points.rows; i++) {
+        double misfit = self->rate[i] * join_nearest(self, i, count);
+        excess += misfit - 2 * (double)self->points.columns * (1 - self->rate[i]);
+        calls += self->rate[i] * markers;
+        if (misfit > worst * (1 + 1e-6)) {
+            worst = misfit;
+            memcpy(self->centre[count], ep_dense_row(self->points, i),
+                   self->points.columns * sizeof(double));
         }
-        for (int round = 0; round < (count + 1 < self->count ? 2 : ROUNDS); round++)
-            move_centres(self, count + 1);
     }
+    return excess / calls;
+}
+
+/* Returns the number of patterns, which is at least one more than that of the axes. */
+static int part(clusters *self, double markers) {
+    int count = 1;
+    while (count < EP_MOST_PATTERNS &&
+           (start_centre(self, count, markers) > MOST_MISFIT || count <= self->points.columns)) {
+        count++;
+        for (int round = 0; round < (count <= self->points.columns ? 2 : ROUNDS); round++)
+            move_centres(self, count);
+    }
+    return count;
 }
 
 /* Rank 0. */
@@ -122,7 +137,7 @@ static int sort_members(ep_pairwise *pairwise, const ep_panel *panel, ep_dense p
                         ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
     const uint8_t *standing = panel->selection.standing;
-    clusters self = {.points = points, .count = pairwise->patterns};
+    clusters self = {.points = points};
     self.rate = ep_alloc(&scratch, points.rows, sizeof *self.rate);
     self.pattern = ep_alloc(&scratch, points.rows, sizeof *self.pattern);
     if (ep_pool_check(&scratch, err))
@@ -130,7 +145,7 @@ static int sort_members(ep_pairwise *pairwise, const ep_panel *panel, ep_dense p
     for (int64_t i = 0, member = 0; member < points.rows; i++)
         if (standing[i] == EP_MEMBER)
             self.rate[member++] = pairwise->rate[i];
-    part(&self);
+    pairwise->patterns = part(&self, (double)panel->marker_count);
     for (int64_t i = 0, member = 0; member < points.rows; i++)
         if (standing[i] == EP_MEMBER)
             pairwise->pattern[i] = self.pattern[member++];
@@ -154,12 +169,12 @@ int ep_patterns_find(ep_pairwise *pairwise, const ep_panel *panel, ep_pool *pool
     if (eigen.count == 0)
         return 0;
     ep_dense points;
-    pairwise->patterns = ep_int(eigen.count + 1);
     pairwise->pattern = ep_alloc(pool, samples, sizeof *pairwise->pattern);
     if (ep_comm_check(all, pool, err) ||
         ep_panel_gather_members(panel, eigen.vectors, &scratch, &points, err) ||
-        ep_comm_agree(all, all->rank == 0 && sort_members(pairwise, panel, points, err), err))
+        ep_comm_agree(all, all->rank == 0 && sort_members(pairwise, &thinned, points, err), err))
         return 1;
+    ep_comm_bcast(all, &pairwise->patterns, sizeof pairwise->patterns);
     ep_comm_bcast(all, pairwise->pattern, samples);
     return 0;
 }
