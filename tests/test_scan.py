@@ -14,6 +14,7 @@ NEUTRAL = {
     "LD": dict(sizes=[80] * 3, fst=0.01, ld=True),
     "uneven missing calls": dict(sizes=[80] * 4, fst=0.008, continents=0.1, missing=True),
     "a small diverged group": dict(sizes=[100, 100, 8], fst=[0.01, 0.01, 0.3], rare=True),
+    "two species": dict(sizes=[30] * 4, fst=0.1, continents=0.8),
 }
 
 
@@ -58,7 +59,7 @@ def p_values(outputs):
 def test_neutral_markers_are_calibrated(tmp_path, kind):
     p = p_values(scan(write_bed(tmp_path / "neutral", *simulate(**NEUTRAL[kind]))))
     p = p[~np.isnan(p)]
-    assert len(p) > 0.9 * MARKERS
+    assert len(p) > (0.5 if kind == "two species" else 0.9) * MARKERS
     assert np.mean(p < 0.001) <= 0.0015
     assert 0.01 < np.mean(p < 0.05) < 0.06
 
@@ -71,6 +72,17 @@ def test_planted_markers_are_found_for_the_mixture_that_has_them(tmp_path):
         assert np.mean(p[200:] < 0.001) <= 0.0015
     shares = write_rows(tmp_path / "shares", [("G1", 0), ("G2", 0.5), ("G3", 0.5)])
     assert np.mean(p_values(scan(prefix, "--target", shares))[:200] < 0.001) < 0.02
+
+
+def test_between_species_of_jay_p_values_are_ranks(tmp_path, data):
+    """Chi-squared would put a fifth of the markers beyond the Bonferroni limit."""
+    outputs = analyse("pca", data / "scrubjay-rad" / "unlinked.filtered.recode.vcf.gz", BY_DEFAULT,
+                      "--scan", out=tmp_path / "jays")
+    statistic, p = outputs.table("markers").numbers("statistic"), p_values(outputs)
+    statistic, p = statistic[~np.isnan(p)], p[~np.isnan(p)]
+    assert p == pytest.approx((statistic >= statistic[:, None]).mean(axis=1), abs=0.002)
+    assert outputs.record["scan"]["by_rank"]
+    assert "as large a statistic" in " ".join(outputs.record["notes"])
 
 
 def test_every_marker_has_a_row_and_the_fit_is_unchanged(tmp_path):

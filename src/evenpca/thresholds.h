@@ -52,6 +52,8 @@
      * its p-value is below the next, divided by the number of tested markers. */ \
     X(scan_markers_per_axis, 50) \
     X(scan_family_error, 0.05) \
+    /* If a larger share of the markers are outliers, its p-values come from their ranks. */ \
+    X(scan_outlier_share, 0.1) \
     /* An axis that turns by no more than this keeps its direction. */ \
     X(stable_degrees, 10) \
     /* The control is this percentile of the turns that chance gives. Its own error reaches to the \

@@ -64,8 +64,9 @@ int ep_report_scan(ep_output *output, FILE *summary, json_t *record, const ep_sc
         fputc('\n', summary);
     }
     json_object_set_new(record, "scan",
-                        json_pack("{sI sI sf sI}", "axes", (json_int_t)scan->axes, "tested",
+                        json_pack("{sI sI sf sI sb}", "axes", (json_int_t)scan->axes, "tested",
                                   (json_int_t)scan->tested, "limit", ep_scan_limit(scan),
-                                  "below_limit", (json_int_t)count_outstanding(scan)));
+                                  "below_limit", (json_int_t)count_outstanding(scan), "by_rank",
+                                  scan->by_rank));
     return ep_table_write(output, ".markers.tsv", &table, err);
 }

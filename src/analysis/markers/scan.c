@@ -3,6 +3,7 @@
 #include "analysis/markers/scan.h"
 
 #include "analysis/markers/effects.h"
+#include "base/compare.h"
 #include "base/dense.h"
 #include "base/sizes.h"
 #include "evenpca/thresholds.h"
@@ -10,6 +11,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* The common markers are those above a minor allele frequency of COMMON percent. That is lowered
@@ -19,6 +21,8 @@ enum { COMMON = 20, ENOUGH = 1000, TRIMMING_ROUNDS = 8 };
  * null of its own. But a small share of pruned markers may be a single region. */
 typedef enum { UNPRUNED, PRUNED, KINDS } marker_kind;
 static const double LEAST_PRUNED_SHARE = 0.2;
+/* Markers with the same calls have statistics that are equal but for rounding. */
+static const double TIED = 1 - 1e-6;
 
 typedef struct {
     const ep_grid *grid;
@@ -85,9 +89,10 @@ static double distance(const tester *self, const double *effect) {
     return squared;
 }
 
-/* Collective. Sets the turn from the common markers whose statistic so far is within `cut`. Either
- * allele could be the counted one, so the effects have no mean. */
-static bool fit_null(const tester *self, marker_kind kind, double cut) {
+/* Collective. Sets the turn from the common markers whose statistic so far is within `cut`, and
+ * returns their number, or 0 if they give none. Either allele could be the counted one, so the
+ * effects have no mean. */
+static double fit_null(const tester *self, marker_kind kind, double cut) {
     int64_t axes = self->axes;
     double *covariance = self->turn.at, count = 0;
     memset(covariance, 0, axes * axes * sizeof *covariance);
@@ -105,28 +110,37 @@ static bool fit_null(const tester *self, marker_kind kind, double cut) {
     double kept = (1 - chi_squared_tail(cut, axes + 2)) / (1 - chi_squared_tail(cut, axes));
     for (int64_t cell = 0; cell < axes * axes; cell++)
         covariance[cell] /= fmax(1, count) * kept;
-    bool sound = count > 0 && ep_dense_inverse_root(covariance, axes);
-    ep_comm_bcast(&self->grid->all, &sound, sizeof sound);
-    return sound;
+    count = count > 0 && ep_dense_inverse_root(covariance, axes) ? count : 0;
+    ep_comm_bcast(&self->grid->all, &count, sizeof count);
+    return count;
 }
 
-/* Collective. The cut leaves out about 3 in 1,000 neutral markers. */
-static void test_kind(const tester *self, marker_kind kind) {
-    double freedom = (double)self->axes, cut = freedom + 3 * sqrt(2 * freedom) + 3.5;
-    bool sound = true;
-    for (int round = 1; sound && round <= TRIMMING_ROUNDS; round++) {
-        sound = fit_null(self, kind, cut);
+static void measure(const tester *self, marker_kind kind, bool only_common, bool has_null) {
 #pragma omp parallel for schedule(static)
-        for (int64_t j = 0; j < self->effects->effect.rows; j++)
-            if (self->kind[j] == kind && (self->common[j] || round == TRIMMING_ROUNDS || !sound))
-                self->statistic[j] = sound && self->effects->minor[j] > 0
-                                         ? distance(self, ep_dense_row(self->effects->effect, j))
-                                         : NAN;
+    for (int64_t j = 0; j < self->effects->effect.rows; j++)
+        if (self->kind[j] == kind && (self->common[j] || !only_common))
+            self->statistic[j] = has_null && self->effects->minor[j] > 0
+                                     ? distance(self, ep_dense_row(self->effects->effect, j))
+                                     : NAN;
+}
+
+/* Collective. The cut leaves out about 3 in 1,000 neutral markers. If it leaves out many, they are
+ * no outliers: between species, most markers do not vary along an axis at all, and trimming would
+ * shrink the null to those. Then nothing is trimmed, and the result is false. */
+static bool test_kind(const tester *self, marker_kind kind) {
+    double freedom = (double)self->axes, cut = freedom + 3 * sqrt(2 * freedom) + 3.5;
+    double all = fit_null(self, kind, DBL_MAX);
+    bool normal = true;
+    for (int round = 1; all > 0 && normal && round < TRIMMING_ROUNDS; round++) {
+        measure(self, kind, true, true);
+        normal = fit_null(self, kind, cut) >= (1 - ep_threshold.scan_outlier_share) * all;
     }
+    measure(self, kind, false, (normal ? all : fit_null(self, kind, DBL_MAX)) > 0);
+    return normal;
 }
 
 /* Collective. Sets rank 0's `whole`, per marker of the input. */
-static int test_markers(const ep_scan *scan, const ep_cleaning *cleaning, const ep_fit *fit,
+static int test_markers(ep_scan *scan, const ep_cleaning *cleaning, const ep_fit *fit,
                         double *whole, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
     const ep_grid *grid = &scan->dataset->grid;
@@ -145,16 +159,18 @@ static int test_markers(const ep_scan *scan, const ep_cleaning *cleaning, const 
         return 1;
     if (choose_common(&self, cleaning) < ep_threshold.scan_markers_per_axis * (double)scan->axes)
         return 0;
-    test_kind(&self, UNPRUNED);
-    test_kind(&self, PRUNED);
+    for (marker_kind kind = 0; kind < KINDS; kind++)
+        scan->by_rank |= !test_kind(&self, kind);
     int failed = grid->my_row == 0 && ep_comm_gatherv(&grid->row, self.statistic, matrix->marker,
                                                       matrix->columns, 1, whole, err);
     return ep_comm_agree(&grid->all, failed, err);
 }
 
-/* Rank 0. */
+/* Rank 0. The common markers are no guide either if twice as many markers are unusual as should be,
+ * as when most of them are fixed differences. */
 static void list_markers(ep_scan *scan, const uint8_t *fate, const double *statistic) {
     const ep_markers *markers = &scan->dataset->markers;
+    double unusual = 0;
     for (int64_t j = 0; j < scan->dataset->marker_count; j++) {
         bool tested = !isnan(statistic[j]);
         scan->marker[j] = (ep_scanned_marker){
@@ -164,11 +180,34 @@ static void list_markers(ep_scan *scan, const uint8_t *fate, const double *stati
             .statistic = statistic[j],
             .p_value = tested ? chi_squared_tail(statistic[j], scan->axes) : NAN};
         scan->tested += tested;
+        unusual += scan->marker[j].p_value < ep_threshold.scan_outlier_share / 2;
     }
+    scan->by_rank |= unusual > ep_threshold.scan_outlier_share * (double)scan->tested;
     if (scan->tested == 0)
         ep_log_note(scan->dataset->grid.log, "The scan tested no marker, since %s.",
                     scan->axes == 0 ? "no axis is above noise"
                                     : "there are too few markers to tell what is usual");
+}
+
+/* Rank 0. A p-value becomes the share of the tested markers whose statistic is as large. `sorted`
+ * has room for them. */
+static void rank_markers(ep_scan *scan, double *sorted) {
+    const ep_scanned_marker *end = scan->marker + scan->dataset->marker_count;
+    int64_t count = 0;
+    for (const ep_scanned_marker *marker = scan->marker; marker < end; marker++)
+        if (!isnan(marker->statistic))
+            sorted[count++] = marker->statistic;
+    qsort(sorted, count, sizeof *sorted, ep_compare_doubles);
+    for (ep_scanned_marker *marker = scan->marker; marker < end; marker++) {
+        int64_t below = 0;
+        for (int64_t step = INT64_C(1) << 31; step > 0; step /= 2)
+            if (below + step <= count && sorted[below + step - 1] < TIED * marker->statistic)
+                below += step;
+        marker->p_value = isnan(marker->statistic) ? NAN : 1 - (double)below / (double)count;
+    }
+    ep_log_note(scan->dataset->grid.log,
+                "The groups have drifted so far apart that no usual range of markers can be told. "
+                "So each p-value of the scan is the share of markers with as large a statistic.");
 }
 
 int ep_scan_find(ep_scan *scan, const ep_cleaning *cleaning, const ep_fit *fit, ep_error *err) {
@@ -191,6 +230,8 @@ int ep_scan_find(ep_scan *scan, const ep_cleaning *cleaning, const ep_fit *fit, 
         return 1;
     if (ep_grid_is_root(grid))
         list_markers(scan, cleaning->selection.fate, statistic);
+    if (ep_grid_is_root(grid) && scan->by_rank)
+        rank_markers(scan, statistic);
     return 0;
 }
 

@@ -16,6 +16,7 @@ typedef struct {
     int64_t axes;              /* above noise: the statistic's degrees of freedom */
 
     /* Only on rank 0. */
+    bool by_rank; /* the p-values are empirical, since chi-squared does not fit */
     int64_t tested;
     ep_scanned_marker *marker; /* per marker of the input */
     ep_pool pool;
