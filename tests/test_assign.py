@@ -184,15 +184,17 @@ def test_refusals(tmp_path, options, status, cause):
     assert cause in refusal("assign", table, *options, "--out", "out", status=status, cwd=tmp_path)
 
 
+@pytest.mark.parametrize("clean", ["auto", "none"])
 @pytest.mark.parametrize("absent", [None, *CONTINENTS])
-def test_thousand_genomes(tmp_path, data, absent):
+def test_thousand_genomes(tmp_path, data, absent, clean):
     """Every other person is a source. A continent that is absent does not build the axes either."""
     ids, groups = map(np.array, read_columns(data / "kg1092" / "labels.tsv"))
     continent = {group: name for name, listed in CONTINENTS.items() for group in listed.split()}
     truth = np.array([continent.get(group, "NA") for group in groups])
     source = (np.arange(len(ids)) % 2 == 1) & (truth != "NA") & (truth != absent)
     labels = write_rows(tmp_path / "labels.tsv", zip(ids[source], truth[source]))
-    fit = fit_some(data / "kg1092" / "kg1092", ids[source], tmp_path / "fit", "--groups", labels)
+    fit = fit_some(data / "kg1092" / "kg1092", ids[source], tmp_path / "fit", "--groups", labels,
+                   "--clean", clean)
     table = analyse("assign", fit.path("map.tsv"), out=tmp_path / "out").table("assigned")
     assert table["IID"] == list(ids)
     assigned = np.array(table["assigned"])

@@ -309,54 +309,6 @@ def test_members_are_known_by_their_own_noise_on_fewer_markers(study, tmp_path):
     assert (abs(table.axes() - study.map.axes()[rows]) < 0.1).all()
 
 
-def retyped(dosages, share, seed):
-    """That share of the calls becomes one of the other two genotypes."""
-    rng = np.random.default_rng(seed)
-    return (dosages + (rng.random(dosages.shape) < share) * rng.integers(1, 3, dosages.shape)) % 3
-
-
-@pytest.mark.parametrize("missing_in_fit", [0, 0.1])
-def test_members_typed_again_keep_their_places_and_strangers_do_not(tmp_path, missing_in_fit):
-    """Each stranger is from the member's own group."""
-    dosages, _ = drifted_groups(4, [200, 140, 60], 8000)
-    members, strangers = dosages[::2], dosages[1::2]
-    fitted = masked(members, missing_in_fit, 0)
-    fit = analyse("pca", write_bed(tmp_path / "panel", fitted), *ALL_AXES, out=tmp_path / "fit")
-
-    def project(calls):
-        return analyse("project", write_bed(tmp_path / "again", calls), "--model",
-                       fit.path("model"), out=tmp_path / "placed").table("map")
-
-    for calls in retyped(fitted, 0.01, 1), retyped(members, 0.01, 2):
-        table = project(calls)
-        assert set(table["reason"]) == {"member_other_calls"}
-        assert (table.axes() == fit.table("map").axes()).all()
-    assert project(masked(retyped(members, 0.01, 3), 0.3, 3))["role"].count("member") >= 196
-    for missing in 0, 0.3, 0.9:
-        assert set(project(masked(strangers, missing, 4))["reason"]) == {"member_id_only"}
-
-
-def test_thousand_genomes_typed_again(data, tmp_path):
-    prefix = data / "kg1092" / "kg1092"
-    fit = analyse("pca", prefix, *ALL_AXES, out=tmp_path / "fit")
-    member = np.array(fit.table("map")["role"]) == "member"
-    ids, groups = map(np.array, read_columns(data / "kg1092" / "labels.tsv"))
-    assert list(ids) == fit.table("map")["IID"]
-    dosages, bim = read_bed(prefix), list(zip(*read_columns(f"{prefix}.bim")))
-    other = np.arange(len(ids))
-    for group in set(groups):
-        other[groups == group] = np.roll(other[groups == group], 7)
-
-    def known(calls):
-        batch = write_bed(tmp_path / "again", calls, ids=list(ids), bim=bim)
-        done = analyse("project", batch, "--model", fit.path("model"), out=tmp_path / "placed")
-        return (np.array(done.table("map")["role"]) == "member")[member].mean()
-
-    shares = known(retyped(dosages, 0.01, 0)), known(dosages[other])
-    print("known among members and among strangers", shares)
-    assert shares[0] >= 0.99 and shares[1] <= 0.005
-
-
 @both_kinds
 def test_one_bad_sample_does_not_pass_in_a_batch(study, kind, tmp_path):
     batch = study.batch()

@@ -1,4 +1,4 @@
-/* Reads a fit's members back from the tables beside its model. Rank 0 only. */
+/* Reads a fit's members and their relatives back from the tables beside its model. Rank 0 only. */
 #ifndef EVENPCA_REPORT_MEMBER_TABLES_H
 #define EVENPCA_REPORT_MEMBER_TABLES_H
 

@@ -98,6 +98,10 @@ static int find_namesake(const roster *self, const ep_map_entry *entry, int64_t 
     return 0;
 }
 
+static bool is_member(const roster *self, int64_t i) {
+    return i < self->retyping.model->members;
+}
+
 static int recognise(roster *self, ep_projection *projection, ep_error *err) {
     ep_map *map = &projection->map;
     int64_t namesakes = 0;
@@ -114,12 +118,13 @@ static int recognise(roster *self, ep_projection *projection, ep_error *err) {
             has_same_calls(projection, i, ep_dense_row(self->members->scores, member));
         if (!same_calls && !(entry->role == EP_ROLE_PLACED &&
                              ep_is_retyped(&self->retyping, self->members, member, map, i))) {
-            namesakes += entry->role == EP_ROLE_PLACED;
-            entry->reason = entry->role == EP_ROLE_PLACED ? "member_id_only" : entry->reason;
+            bool namesake = entry->role == EP_ROLE_PLACED && is_member(self, member);
+            namesakes += namesake;
+            entry->reason = namesake ? "member_id_only" : entry->reason;
             continue;
         }
         copy_place(self->map, member, map, i);
-        if (!same_calls)
+        if (!same_calls && is_member(self, member))
             entry->reason = "member_other_calls";
         if (!entry->group && self->map->entry[member].group)
             entry->group = ep_format(&map->pool, "%s", self->map->entry[member].group);
@@ -136,12 +141,12 @@ static int recognise(roster *self, ep_projection *projection, ep_error *err) {
 static int keep_others(const roster *self, ep_projection *projection, ep_error *err) {
     ep_map *members = &projection->members;
     int64_t count = 0;
-    for (int64_t i = 0; i < self->map->count; i++)
+    for (int64_t i = 0; is_member(self, i); i++)
         count += !self->given[i];
     if (ep_map_start(members, count, self->map->axes, err))
         return 1;
     members->scale = projection->model.scale;
-    for (int64_t i = 0, j = 0; i < self->map->count; i++) {
+    for (int64_t i = 0, j = 0; is_member(self, i); i++) {
         const ep_map_entry *entry = &self->map->entry[i];
         if (self->given[i])
             continue;

@@ -3,7 +3,6 @@
 #include "base/compare.h"
 #include "base/sizes.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 /* Returns false unless exactly one of the pair is a member. */
@@ -38,7 +37,8 @@ int ep_shared_noise_find(ep_shared_noise *shared, const ep_panel *panel, const e
             bsearch(&member, panel->sample, panel->rows, sizeof member, ep_compare_int64s);
         for (int64_t a = 0; mine && a < correction.columns; a++)
             ep_dense_row(shared->correction, shared->place[relative])[a] +=
-                fmin(1, 2 * pair->kinship) * ep_dense_row(correction, mine - panel->sample)[a];
+                ep_shared_noise_share(pair->kinship) *
+                ep_dense_row(correction, mine - panel->sample)[a];
     }
     ep_comm_sum(&panel->grid->column, shared->correction.at, count * correction.columns);
     return 0;

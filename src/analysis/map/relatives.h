@@ -6,6 +6,10 @@
 #include "analysis/clean/kinship.h"
 #include "evenpca/dense.h"
 
+static inline double ep_shared_noise_share(double kinship) {
+    return kinship < 0.5 ? 2 * kinship : 1;
+}
+
 typedef struct {
     int32_t *place;      /* per sample of the dataset: its row below, or -1 */
     ep_dense correction; /* for a relative that has every call */
