@@ -1,5 +1,5 @@
-/* Hudson's Fst between each two groups, with block-jackknife errors. docs/markers.md gives the
- * method, and says which samples and markers it uses. */
+/* Hudson's Fst between each two groups, with block-jackknife errors. docs/markers.md says which
+ * samples and markers it uses, and docs/methods-markers.md gives the method. */
 #ifndef EVENPCA_ANALYSIS_MARKERS_FST_H
 #define EVENPCA_ANALYSIS_MARKERS_FST_H
 

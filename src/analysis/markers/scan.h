@@ -1,4 +1,4 @@
-/* How unusually each marker follows the axes above noise. docs/markers.md gives the method. */
+/* How unusually each marker follows the axes above noise. See docs/methods-markers.md. */
 #ifndef EVENPCA_ANALYSIS_MARKERS_SCAN_H
 #define EVENPCA_ANALYSIS_MARKERS_SCAN_H
 
