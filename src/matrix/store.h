@@ -38,6 +38,11 @@ static inline bool ep_store_has_spilled(const ep_store *store) {
     return store->buffer;
 }
 
+/* What its strips take, in memory and in the file together. */
+static inline int64_t ep_store_bytes(const ep_store *store) {
+    return store->strips * store->rows * (int64_t)sizeof(uint64_t);
+}
+
 /* What it has allocated for strips. */
 int64_t ep_store_resident_bytes(const ep_store *store);
 

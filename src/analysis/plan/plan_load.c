@@ -192,7 +192,7 @@ static int follow_with_copy(const ep_plan *plan, ep_dataset *dataset, ep_matrix 
                             ep_error *err) {
     ep_store *whole = &dataset->matrix->store;
     int64_t budget = dataset->matrix->budget = (int64_t)plan->budget;
-    int64_t copied = copy->store.strips * copy->store.rows * (int64_t)sizeof(uint64_t);
+    int64_t copied = ep_store_bytes(&copy->store);
     log_plan(plan, dataset->grid.log);
     int failed = budget - copied < ep_store_resident_bytes(whole) &&
                  ep_store_fit(whole, ep_max(0, budget - copied), err);
