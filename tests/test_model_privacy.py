@@ -108,6 +108,7 @@ def test_an_axis_of_one_person_is_left_out(tmp_path):
     dosages[0] = 2 - dosages[0]
     fit = fit_of(tmp_path, dosages)
     assert fit.record["model"] == {"axes": 1, "personal": False, "withheld": "person"}
+    assert "That person is S1." in fit.stdout
     blind, _, told = rebuilt(fit, tmp_path / "panel")
     assert told[0] - blind[0] < 5
 

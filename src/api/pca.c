@@ -10,17 +10,17 @@
 static int write_model(ep_session *session, const ep_whole_fit *whole, const ep_map *map,
                        const ep_diagnosis *diagnosis, ep_error *err) {
     EP_CLEANUP(ep_model_free) ep_model model = {0};
-    ep_withheld cause = EP_WITHHELD_NOTHING;
+    ep_withheld withheld = {0};
     FILE *stream;
     if (ep_model_make(&model, whole, map, err) ||
         (session->options.evec && ep_write_evec(&session->output, map, &model, err)) ||
         (session->options.model_axes == EP_MODEL_SHAREABLE &&
-         ep_model_withhold(&model, whole, diagnosis, &cause, err)) ||
+         ep_model_withhold(&model, whole, diagnosis, &withheld, err)) ||
         ep_output_open(&session->output, ".model", &stream, err))
         return 1;
     ep_model_write(&model, stream);
-    ep_summarise_model(session->summary, &model, map->axes, cause);
-    json_object_set_new(session->record, "model", ep_record_model(&model, cause));
+    ep_summarise_model(session->summary, &model, map->axes, withheld);
+    json_object_set_new(session->record, "model", ep_record_model(&model, withheld));
     return 0;
 }
 

@@ -15,10 +15,16 @@ typedef enum {
     EP_WITHHELD_PERSON,
     EP_WITHHELD_FAMILY,
     EP_WITHHELD_CAUSES
+} ep_withheld_cause;
+
+typedef struct {
+    ep_withheld_cause cause;
+    const char *person; /* the member that the axis would reveal, or NULL; borrowed */
 } ep_withheld;
 
 /* Rank 0. Cuts the fit's whole model down to the leading axes that reveal no member's calls. */
 EP_CHECKED int ep_model_withhold(ep_model *model, const ep_whole_fit *whole,
-                                 const ep_diagnosis *diagnosis, ep_withheld *cause, ep_error *err);
+                                 const ep_diagnosis *diagnosis, ep_withheld *withheld,
+                                 ep_error *err);
 
 #endif

@@ -37,6 +37,7 @@ typedef struct {
     ep_project_settings settings;
     ep_grid grid;
     char format[32];
+    bool likelihoods; /* the input has them, and not calls */
     const char *kernel;
     int64_t block;
     int64_t sample_fates[EP_SAMPLE_FATES];
@@ -60,14 +61,15 @@ EP_CHECKED int ep_project(ep_projection *projection, const ep_project_settings *
 /* Collective. */
 void ep_projection_free(ep_projection *projection);
 
-/* A fit's members, on the model's axes. */
+/* A fit's members on the model's axes, and after them the relatives that it placed. Both land too
+ * far out if they are projected as newcomers. */
 typedef struct {
     ep_map map;
     ep_dense scores; /* a row for each entry, with its own noise in it; from the map's pool */
 } ep_members;
 
 void ep_members_free(ep_members *members);
-/* Rank 0. A sample that is a member given again takes that member's place on the map, and the other
+/* Rank 0. A sample that is one of them given again takes its place on the fit's map, and the other
  * members are copied to projection->members. */
 EP_CHECKED int ep_projection_meet(ep_projection *projection, const ep_members *members,
                                   ep_error *err);

@@ -9,23 +9,27 @@ static const struct {
     [EP_WITHHELD_FAMILY] = {"family", "the next axis rests on relatives"},
 };
 
-void ep_summarise_model(FILE *stream, const ep_model *model, int64_t fit_axes, ep_withheld cause) {
+void ep_summarise_model(FILE *stream, const ep_model *model, int64_t fit_axes,
+                        ep_withheld withheld) {
     if (model->personal)
         fputs("\nThe model keeps every axis and is marked as personal data. Do not share it.\n",
               stream);
-    if (cause == EP_WITHHELD_NOTHING)
+    if (withheld.cause == EP_WITHHELD_NOTHING)
         return;
     fprintf(stream, "\nThe model holds %d of the %d axes. It leaves out PC%d", (int)model->axes,
             (int)fit_axes, (int)model->axes + 1);
     if (fit_axes > model->axes + 1)
-        fprintf(stream, " to PC%d", (int)fit_axes);
+        fprintf(stream, " %s PC%d", fit_axes > model->axes + 2 ? "to" : "and", (int)fit_axes);
     fprintf(stream,
             ", which could reveal members' calls:\n%s. --model-axes all keeps every axis, "
             "for private use.\n",
-            CAUSES[cause].words);
+            CAUSES[withheld.cause].words);
+    if (withheld.person)
+        fprintf(stream, "That person is %s. A fit without them may keep more axes.\n",
+                withheld.person);
 }
 
-json_t *ep_record_model(const ep_model *model, ep_withheld cause) {
+json_t *ep_record_model(const ep_model *model, ep_withheld withheld) {
     return json_pack("{sI sb ss?}", "axes", (json_int_t)model->axes, "personal", model->personal,
-                     "withheld", CAUSES[cause].key);
+                     "withheld", CAUSES[withheld.cause].key);
 }

@@ -7,7 +7,8 @@
 #include <jansson.h>
 
 /* Says nothing of a model that can be shared and has all of the fit's axes. */
-void ep_summarise_model(FILE *stream, const ep_model *model, int64_t fit_axes, ep_withheld cause);
-json_t *ep_record_model(const ep_model *model, ep_withheld cause);
+void ep_summarise_model(FILE *stream, const ep_model *model, int64_t fit_axes,
+                        ep_withheld withheld);
+json_t *ep_record_model(const ep_model *model, ep_withheld withheld);
 
 #endif

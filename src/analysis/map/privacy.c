@@ -8,7 +8,8 @@
 #include <math.h>
 #include <string.h>
 
-/* Just under that of each of three people who have an axis to themselves. */
+/* Just under that of each of three people who have an axis to themselves. In human data, such a
+ * member gives away about 10 more calls in 100. */
 static const double MOST_LEVERAGE = 0.3;
 /* Axes with this share of the variance give about 4 more calls in 100 than frequencies do. Beyond
  * it each axis needs more members, and most if it tells nothing of populations. */
@@ -35,15 +36,16 @@ static int64_t count_weighed(ep_dense weight) {
     return count;
 }
 
-/* Adds an axis to each member's leverage, and returns the largest. */
-static double add_leverage(const ep_whole_fit *whole, int64_t axis, double *leverage) {
-    double variance = 0, most = 0;
+/* Adds an axis to each member's leverage, and returns the member with the largest. */
+static int64_t add_leverage(const ep_whole_fit *whole, int64_t axis, double *leverage) {
+    double variance = 0;
+    int64_t most = 0;
     for (int64_t i = 0; i < whole->scores.rows; i++)
         variance += whole->weight.at[i] * pow(ep_dense_row(whole->scores, i)[axis], 2);
     for (int64_t i = 0; i < whole->scores.rows; i++) {
         leverage[i] +=
             whole->weight.at[i] * pow(ep_dense_row(whole->scores, i)[axis], 2) / variance;
-        most = fmax(most, leverage[i]);
+        most = leverage[i] > leverage[most] ? i : most;
     }
     return most;
 }
@@ -66,15 +68,17 @@ static ep_withheld judge_axes(const ep_whole_fit *whole, const ep_diagnosis *dia
         variance += axis->eigenvalue / fit->trace;
         bool telling = variance > MOST_VARIANCE;
         if (*kept >= members / (telling ? MEMBERS_PER_STRONG_AXIS : EP_MEMBERS_PER_AXIS))
-            return EP_WITHHELD_FEW_MEMBERS;
+            return (ep_withheld){.cause = EP_WITHHELD_FEW_MEMBERS};
         if (*kept == first_family_axis(diagnosis))
-            return EP_WITHHELD_FAMILY;
-        if (add_leverage(whole, *kept, leverage) > MOST_LEVERAGE)
-            return EP_WITHHELD_PERSON;
+            return (ep_withheld){.cause = EP_WITHHELD_FAMILY};
+        int64_t most = add_leverage(whole, *kept, leverage);
+        if (leverage[most] > MOST_LEVERAGE)
+            return (ep_withheld){EP_WITHHELD_PERSON,
+                                 fit->panel->dataset->samples.iid.at[whole->sample[most]]};
         if (telling && !axis->above_noise && *kept >= members / MEMBERS_PER_NOISE_AXIS)
-            return EP_WITHHELD_NOISE;
+            return (ep_withheld){.cause = EP_WITHHELD_NOISE};
     }
-    return EP_WITHHELD_NOTHING;
+    return (ep_withheld){.cause = EP_WITHHELD_NOTHING};
 }
 
 /* What the other axes explained becomes part of the residual. */
@@ -124,14 +128,14 @@ static void project_centre(ep_model *model, double *work) {
 }
 
 int ep_model_withhold(ep_model *model, const ep_whole_fit *whole, const ep_diagnosis *diagnosis,
-                      ep_withheld *cause, ep_error *err) {
+                      ep_withheld *withheld, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
     double *leverage = ep_alloc(&scratch, whole->scores.rows, sizeof *leverage);
     double *work = ep_alloc(&scratch, (model->axes + 2) * model->axes, sizeof *work);
     if (ep_pool_check(&scratch, err))
         return 1;
     int64_t kept;
-    *cause = judge_axes(whole, diagnosis, leverage, &kept);
+    *withheld = judge_axes(whole, diagnosis, leverage, &kept);
     if (kept < model->axes)
         keep_leading(model, kept);
     if (weights_single_out(whole->weight))

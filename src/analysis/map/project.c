@@ -150,6 +150,7 @@ int ep_project(ep_projection *projection, const ep_project_settings *settings,
         place(projection, &streamed, source.shape.samples, &tallies, err))
         return 1;
     memcpy(projection->format, source.shape.format, sizeof projection->format);
+    projection->likelihoods = source.has_likelihoods;
     if (root)
         give_roles(projection, group);
     int failed = root && (ep_blocks_check(source.reader, projection, err) ||
