@@ -252,11 +252,12 @@ def test_geno_comes_before_any_sample_is_called_sparse(tmp_path):
     assert len(out.table("scores")) == 170 and out.record["cleaning"]["missing_rate"] == 0
 
 
-def test_samples_are_sparse_or_not_at_the_markers_that_geno_leaves(tmp_path):
+@pytest.mark.parametrize("options", [[], ["--scan"]], ids=len)
+def test_samples_are_sparse_or_not_at_the_markers_that_geno_leaves(tmp_path, options):
     dosages, rng = three_groups(13)
     dosages[:, :5800][rng.random((170, 5800)) < 0.4] = np.nan
     dosages[4, :5800] = dosages[5, 5800:] = np.nan
-    out = fit(tmp_path, dosages, "--geno", 0.1)
+    out = fit(tmp_path, dosages, "--geno", 0.1, *options)
     assert set(out.table("scores")["IID"]) == {f"S{i + 1}" for i in range(170)} - {"S6"}
     assert out.record["cleaning"]["missing_rate"] == 0
 

@@ -84,13 +84,9 @@ static int drop_poorly_called_markers(ep_cleaning *self, ep_dataset *dataset,
         return 1;
     if (!self->settings.automatic)
         return 0;
-    for (int64_t i = 0; i < dataset->sample_count; i++)
-        if (selection->standing[i] == EP_SPARSE)
-            selection->standing[i] = EP_MEMBER;
     /* As many members as before need not be the same ones. */
     ep_scaling_free(&self->scaling);
-    return ep_filter_samples(selection, &(ep_cleaning_settings){.automatic = true}, self->missing,
-                             err) ||
+    return ep_filter_sparse_again(selection, &self->panel, self->missing, err) ||
            weigh(self, target, err) || lay_out(self, dataset, err);
 }
 

@@ -9,6 +9,9 @@
  * beyond --mind and, if cleaning is automatic, the sparse and the pseudo-haploid. */
 EP_CHECKED int ep_filter_samples(ep_selection *selection, const ep_cleaning_settings *settings,
                                  double *missing, ep_error *err);
+/* The same for the automatic rules alone, at the panel's markers. A sparse sample may come back. */
+EP_CHECKED int ep_filter_sparse_again(ep_selection *selection, const ep_panel *panel,
+                                      double *missing, ep_error *err);
 /* Sets aside the members that lie more than so many standard deviations out on a leading axis. */
 void ep_filter_outliers(ep_selection *selection, const ep_baseline *baseline, double deviations);
 

@@ -13,20 +13,21 @@ enum { OUTLIER_AXES = 10 };
 /* Per sample of the dataset. */
 typedef struct {
     ep_selection *selection;
+    ep_matrix *matrix;
     ep_call_counts *counts;
-    double markers;
     bool *haploid;
     double *work;
 } census;
 
 static double call_rate(const census *self, int64_t i) {
-    return (self->markers - (double)self->counts[i].missing) / self->markers;
+    return (double)(self->matrix->markers - self->counts[i].missing) /
+           (double)self->matrix->markers;
 }
 
 /* Collective. */
 static int count_calls(const census *self, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
-    ep_matrix *matrix = self->selection->dataset->matrix;
+    ep_matrix *matrix = self->matrix;
     ep_view everyone = ep_view_all(matrix, NULL);
     ep_call_counts *mine = ep_alloc(&scratch, matrix->rows, sizeof *mine);
     if (ep_comm_check(&matrix->grid->all, &scratch, err) ||
@@ -87,19 +88,19 @@ static void set_aside_poor_calls(const census *self) {
     }
 }
 
-int ep_filter_samples(ep_selection *selection, const ep_cleaning_settings *settings,
-                      double *missing, ep_error *err) {
+static int filter_samples(ep_selection *selection, ep_matrix *matrix,
+                          const ep_cleaning_settings *settings, double *missing, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
     const ep_dataset *dataset = selection->dataset;
     census self = {.selection = selection,
                    .counts = ep_alloc(&scratch, dataset->sample_count, sizeof *self.counts),
-                   .markers = (double)dataset->matrix->markers,
+                   .matrix = matrix,
                    .haploid = ep_alloc(&scratch, dataset->sample_count, sizeof *self.haploid),
                    .work = ep_alloc(&scratch, dataset->sample_count, sizeof *self.work)};
     if (ep_comm_check(&dataset->grid.all, &scratch, err) || count_calls(&self, err))
         return 1;
     for (int64_t i = 0; i < dataset->sample_count; i++) {
-        missing[i] = (double)self.counts[i].missing / self.markers;
+        missing[i] = (double)self.counts[i].missing / (double)matrix->markers;
         if (ep_limit_exceeded(settings->mind, missing[i]))
             selection->standing[i] = EP_FAILED_MIND;
     }
@@ -107,6 +108,20 @@ int ep_filter_samples(ep_selection *selection, const ep_cleaning_settings *setti
         set_aside_poor_calls(&self);
     ep_selection_count(selection);
     return 0;
+}
+
+int ep_filter_samples(ep_selection *selection, const ep_cleaning_settings *settings,
+                      double *missing, ep_error *err) {
+    return filter_samples(selection, selection->dataset->matrix, settings, missing, err);
+}
+
+int ep_filter_sparse_again(ep_selection *selection, const ep_panel *panel, double *missing,
+                           ep_error *err) {
+    for (int64_t i = 0; i < selection->dataset->sample_count; i++)
+        if (selection->standing[i] == EP_SPARSE)
+            selection->standing[i] = EP_MEMBER;
+    return filter_samples(selection, panel->matrix, &(ep_cleaning_settings){.automatic = true},
+                          missing, err);
 }
 
 /* An eigenvector holds each score times the root of its weight, which evens out the noise of the
