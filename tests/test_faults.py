@@ -96,7 +96,8 @@ def test_read_error_on_one_rank(cohorts, results, grid, fault, cause):
 def test_scratch_file_fails_on_one_rank(results, tmp_path, call, error, words):
     """The file has no fixed name, so a first run finds which of the rank's calls go to it."""
     run("simulate", "--samples", 10000, "--markers", 24000, "--out", tmp_path / "large")
-    arguments = [tmp_path / "large", "--threads", 1, "-k", 2, "--tolerance", 0.1, "--grid", "1x3"]
+    arguments = [tmp_path / "large", "--threads", 1, "-k", 2, "--tolerance", 0.1, "--grid", "1x3",
+                 "--clean", "none"]
     arguments += ["--memory", f"{tight_limit(*arguments)}M", "--scratch", tmp_path]
     trial = tmp_path / "trial"
     trial.mkdir()
