@@ -319,3 +319,17 @@ def test_a_poseidon_janno(tmp_path, data):
     groups, _ = read_groups(tmp_path, path.read_bytes(), name=path.name, ids=janno["Poseidon_ID"],
                             families=[0] * len(janno))
     assert groups == [names.split(";")[0] for names in janno["Group_Name"]]
+
+
+def test_batches_come_from_their_own_column(tmp_path):
+    dosages, groups = drifted_groups(1, [12, 12], 200, fst=0.3)
+    bed = write_bed(tmp_path / "a", dosages)
+    rows = [(f"S{i + 1}", group, i % 3) for i, group in enumerate(groups)]
+    tables = [[("IID", "run"), *(row[::2] for row in rows)], [("IID", "pop", "Batch"), *rows]]
+    alone, in_sheet = (analyse("pca", bed, "--batch", write_rows(tmp_path / "b", table), "-k", 2,
+                               out=tmp_path / "o").table("variance").numbers("batch_share")
+                       for table in tables)
+    assert list(alone) == list(in_sheet) and alone[0] < 0.1
+    unclear = write_rows(tmp_path / "b", [("IID", "pop", "run"), *rows])
+    assert "Head the right one 'batch'" in refusal("pca", bed, "--batch", unclear,
+                                                   "--out", tmp_path / "o")

@@ -40,13 +40,18 @@ static int skip_markers(ep_dataset *dataset, const ep_comm *comm, ep_error *err)
 }
 
 /* Collective. Sets *label to each sample's, or to *count if it has none. */
-static int read_labels(ep_dataset *dataset, const char *path, const char *column, ep_names *names,
-                       int32_t **label, int64_t *count, ep_error *err) {
+static int read_labels(ep_dataset *dataset, bool of_batches, ep_names *names, int32_t **label,
+                       int64_t *count, ep_error *err) {
     const ep_comm *all = &dataset->grid.all;
+    const ep_dataset_settings *settings = &dataset->settings;
+    const ep_samples *samples = &dataset->samples;
     *label = ep_alloc(&dataset->pool, dataset->sample_count, sizeof **label);
-    int failed = ep_pool_check(&dataset->pool, err) ||
-                 (all->rank == 0 &&
-                  ep_groups_read(path, column, &dataset->samples, names, *label, all->log, err));
+    int failed =
+        ep_pool_check(&dataset->pool, err) ||
+        (all->rank == 0 &&
+         (of_batches ? ep_batches_read(settings->batches, samples, names, *label, all->log, err)
+                     : ep_groups_read(settings->groups, settings->group_column, samples, names,
+                                      *label, all->log, err)));
     if (ep_comm_agree(all, failed, err))
         return 1;
     *count = names->count;
@@ -76,13 +81,11 @@ static int number_cells(ep_dataset *dataset, ep_error *err) {
 
 /* Collective. */
 static int read_groups(ep_dataset *dataset, ep_error *err) {
-    const ep_dataset_settings *settings = &dataset->settings;
-    if (read_labels(dataset, settings->groups, settings->group_column, &dataset->groups,
-                    &dataset->group, &dataset->group_count, err))
+    if (read_labels(dataset, false, &dataset->groups, &dataset->group, &dataset->group_count, err))
         return 1;
-    return settings->batches &&
-           (read_labels(dataset, settings->batches, NULL, &dataset->batches, &dataset->batch,
-                        &dataset->batch_count, err) ||
+    return dataset->settings.batches &&
+           (read_labels(dataset, true, &dataset->batches, &dataset->batch, &dataset->batch_count,
+                        err) ||
             ep_comm_agree(&dataset->grid.all, number_cells(dataset, err), err));
 }
 

@@ -14,8 +14,8 @@ static int read_reference(ep_target *target, const ep_dataset *dataset, ep_error
         target->candidate[i] = !target->settings.reference;
     }
     return target->settings.reference &&
-           ep_reference_read(target->settings.reference, &dataset->samples, &dataset->groups, group,
-                             target->candidate, dataset->grid.log, err);
+           ep_choice_read("--reference", target->settings.reference, &dataset->samples,
+                          &dataset->groups, group, target->candidate, dataset->grid.log, err);
 }
 
 /* Rank 0. */

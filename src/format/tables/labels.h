@@ -33,9 +33,4 @@ EP_CHECKED int ep_choice_read(const char *option, const char *text, const ep_sam
 /* Whether such a text holds anything but files. */
 EP_CHECKED int ep_choice_names_groups(const char *text, bool *names_groups, ep_error *err);
 
-/* Marks the samples that --reference names: GROUP,GROUP or a file of groups or of samples. */
-EP_CHECKED int ep_reference_read(const char *text, const ep_samples *samples,
-                                 const ep_names *groups, const int32_t *group, bool *listed,
-                                 ep_log *log, ep_error *err);
-
 #endif

@@ -151,8 +151,3 @@ int ep_choice_read(const char *option, const char *text, const ep_samples *sampl
         listed[i] |= group[i] >= 0 && wanted[group[i]];
     return 0;
 }
-
-int ep_reference_read(const char *text, const ep_samples *samples, const ep_names *groups,
-                      const int32_t *group, bool *listed, ep_log *log, ep_error *err) {
-    return ep_choice_read("--reference", text, samples, groups, group, listed, log, err);
-}
