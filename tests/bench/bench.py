@@ -85,9 +85,10 @@ def beside(ours: Sequence[object], theirs: Callable[[], float]) -> tuple[Run, fl
 def chain() -> float:
     """What users run today: plink2 prunes and removes relatives, and PCAone takes the rest."""
     kept, tool = FOLDER / "kept", ["plink2", "--bfile", fileset("raw"), "--threads", 2]
-    steps = [["--maf", 0.01, "--indep-pairwise", 200, 1, 0.2],
-             ["--extract", f"{kept}.prune.in", "--king-cutoff", 0.0442],
-             ["--extract", f"{kept}.prune.in", "--keep", f"{kept}.king.cutoff.in.id", "--make-bed"]]
+    steps: list[list[object]] = [
+        ["--maf", 0.01, "--indep-pairwise", 200, 1, 0.2],
+        ["--extract", f"{kept}.prune.in", "--king-cutoff", 0.0442],
+        ["--extract", f"{kept}.prune.in", "--keep", f"{kept}.king.cutoff.in.id", "--make-bed"]]
     return sum(timed([*tool, *step, "--out", kept]).seconds for step in steps) + pcaone(
         ["-b", kept], 10).seconds
 
