@@ -42,7 +42,8 @@ def pca(dosages, weights=None, scale="binomial", noise="even", k=10):
     k = min(k, int((values > 1e-9 * values[0]).sum()))
     loadings = np.linalg.qr(rooted.T @ vectors[:, :k])[0]
     for column in loadings.T:
-        column *= np.sign(column[np.abs(column) >= 0.999 * np.abs(column).max()][0])
+        scores = (centred @ column)[w > 0]
+        column *= np.sign(scores[np.abs(scores) >= 0.999 * np.abs(scores).max()][0])
     return SimpleNamespace(
         eigenvalues=values[:k], trace=np.trace(matrix), loadings=loadings,
         scores=centred @ loadings, weights=w, effective_samples=1 / (vectors[:, :k] ** 4).sum(0))

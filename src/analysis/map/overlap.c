@@ -46,19 +46,24 @@ static void copy_place(const ep_map *from, int64_t i, ep_map *to, int64_t j) {
     memcpy(ep_dense_row(to->error, j), ep_dense_row(from->error, i), bytes);
 }
 
-static bool is_score(const double *values, double unit, const double *score,
-                     const ep_model *model) {
-    for (int64_t a = 0; a < model->axes; a++)
+static bool is_score(const double *values, double unit, const double *score, const ep_model *model,
+                     int64_t first) {
+    for (int64_t a = first; a < model->axes; a++)
         if (!(fabs(unit * values[a] - score[a]) <= SAME_SCORE * model->scale.radius))
             return false;
     return true;
 }
 
-/* A score is a sum with missing calls at the mean, or else a least-squares position. */
+/* A score is a sum with missing calls at the mean, or else a least-squares position. That
+ * is a newcomer's only past the axes above noise, or if those are all. */
 static bool has_same_calls(const ep_projection *projection, int64_t i, const double *score) {
     const ep_model *model = &projection->model;
-    return is_score(ep_dense_row(projection->scores, i), 1, score, model) ||
-           is_score(ep_dense_row(projection->map.position, i), model->scale.radius, score, model);
+    int64_t leading = model->axes;
+    while (leading > 0 && !model->axis[leading - 1].above_noise)
+        leading--;
+    return is_score(ep_dense_row(projection->scores, i), 1, score, model, 0) ||
+           is_score(ep_dense_row(projection->map.position, i), model->scale.radius, score, model,
+                    leading % model->axes);
 }
 
 /* PLINK joins the two IDs with _ in a VCF, and EIGENSOFT with a colon. `fid` may be NULL. */
