@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LEAST_CAPACITY = 128, MOST_STEPS = 4000, CHEAP_LOOK = 96, MOST_WAIT = 12 };
+enum { LEAST_CAPACITY = 128, MOST_STEPS = 2000, CHEAP_LOOK = 96, MOST_WAIT = 12 };
 
 typedef struct {
     const ep_operator *op;
