@@ -4,18 +4,24 @@
 TEST_PACKAGES += ccache locales python3-pandas python3-matplotlib python3-build python3-pip python3-venv \
 	python3-setuptools python3-wheel r-base-dev r-cran-jsonlite r-cran-adegenet r-cran-lintr
 WITH_CCACHE = PATH="/usr/lib/ccache:$$PATH"
-SERIAL = $(BUILD)/serial
-# These start MPI's launcher or compiler themselves.
-SERIAL_TESTS ?= tests $(foreach name,install jobscripts launch library,--ignore tests/test_$(name).py)
+SERIAL = $(WITH_CCACHE) $(MAKE) MPI=no BUILD=$(BUILD)/serial CFLAGS="-O2 -DNDEBUG"
 
-.PHONY: serial-build test-serial test-python test-r lint-r
+# `make MPI=no test` skips what needs ranks, and the files that call MPI's own tools.
+ifeq ($(MPI),no)
+test: export PYTHONPATH = tests:tests/packages
+test: export PYTEST_ADDOPTS = -p without_ranks \
+	$(foreach name,install jobscripts launch library mixed_ranks refit,--ignore tests/test_$(name).py)
+endif
+
+.PHONY: serial-build test-serial test-python test-r bench-python lint-r
 serial-build: | $(filter deps,$(MAKECMDGOALS))
-	@$(WITH_CCACHE) $(MAKE) MPI=no CC=cc BUILD=$(SERIAL) CFLAGS="-O2 -DNDEBUG" all \
-		$(SERIAL)/tests/tools/dump_genotypes
+	+@$(SERIAL) all
 
 test-serial: serial-build
-	EVENPCA=$(abspath $(SERIAL))/evenpca PYTHONPATH=tests:tests/packages \
-		$(PYTHON) -m pytest -p without_ranks -n $(JOBS) $(SERIAL_TESTS) $(PYTEST_FLAGS)
+	+$(SERIAL) test
+
+bench-python: serial-build
+	$(PYTHON) tests/packages/array_time.py $(BUILD)/serial
 
 test-python test-r: test-%: $(PROGRAM) serial-build
 	$(WITH_CCACHE) EVENPCA=$(abspath $(PROGRAM)) $(PYTHON) -m pytest tests/check_$*.py $(PYTEST_FLAGS)

@@ -79,7 +79,8 @@ def _as_array(x: Any) -> Any:
     if array.dtype.kind not in "biuf":
         raise WrongCall(f"the genotypes must be numbers from 0 to 2, not of type {array.dtype}")
     if isinstance(x, np.ma.MaskedArray) and x.mask.any():
-        array = np.where(x.mask, np.float32("nan"), array.astype("float32"))
+        missing = np.int8(-127) if array.dtype.kind == "i" else np.float32("nan")
+        array = np.where(x.mask, missing, array)
     if array.dtype not in ELEMENTS:
         array = array.astype("int8" if array.dtype.kind == "b" else "float32")
     return np.require(array, requirements="A")
