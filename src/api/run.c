@@ -45,7 +45,7 @@ evenpca_run *evenpca_run_new(const char *command) {
 static bool goes_on(evenpca_run *run, bool complete) {
     if (run && !run->mistake.status && !(complete && run->command))
         ep_error_set(&run->mistake, EP_WRONG_CALL, "an argument is NULL, or a count is negative");
-    return run && !run->mistake.status;
+    return run && complete && !run->mistake.status;
 }
 
 /* A failure needs no answer here, since it has filled run->mistake. */

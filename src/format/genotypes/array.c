@@ -23,7 +23,7 @@ enum { OUT_OF_RANGE = 1, FRACTION = 2, TWO = 4, MINUS_ONE = 8 };
             type value = *(const type *)(at + k * stride);                                         \
             bool call = (value >= 0) & (value <= 2);                                               \
             bool missing = (value == -1) | (value == -127) | (value == (lowest));                  \
-            seen |= (uint8_t)((call | missing ? 0 : OUT_OF_RANGE) | (value == 2 ? TWO : 0) |       \
+            seen |= (uint8_t)(((call | missing) ? 0 : OUT_OF_RANGE) | (value == 2 ? TWO : 0) |     \
                               (value == -1 ? MINUS_ONE : 0));                                      \
             bytes[k] = call ? (uint8_t)((uint8_t)value * EP_DOSAGE_ONE) : EP_DOSAGE_MISSING;       \
         }                                                                                          \
@@ -36,7 +36,7 @@ enum { OUT_OF_RANGE = 1, FRACTION = 2, TWO = 4, MINUS_ONE = 8 };
         for (int64_t k = 0; k < count; k++) {                                                      \
             type value = *(const type *)(at + k * stride);                                         \
             bool call = (value >= 0) & (value <= 2);                                               \
-            seen |= call | isnan(value) ? 0 : OUT_OF_RANGE;                                        \
+            seen |= call || isnan(value) ? 0 : OUT_OF_RANGE;                                       \
             bytes[k] = call ? ep_dosage_byte(value) : EP_DOSAGE_MISSING;                           \
         }                                                                                          \
         return ep_dosages_are_whole(bytes, count) ? seen : seen | FRACTION;                        \
