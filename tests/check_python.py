@@ -112,6 +112,7 @@ FORMS = {"int8": lambda x: x, "by marker": np.asfortranarray, "int64": lambda x:
          "big-endian": lambda x: np.where(x < 0, np.nan, x).astype(">f8"),
          "float64": lambda x: np.where(x < 0, np.nan, x),
          "masked": lambda x: np.ma.masked_equal(x.astype("uint8"), 255),
+         "-127": lambda x: np.where(x < 0, np.int8(-127), x).copy("F"),
          "reversed": lambda x: x[::-1, ::-1].copy()[::-1, ::-1],
          "strided": lambda x: np.repeat(x, 2, axis=1)[:, ::2]}
 

@@ -4,6 +4,7 @@
 #include "base/memory_inputs.h"
 #include "base/sizes.h"
 
+#include <htslib/hts_endian.h>
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
@@ -66,9 +67,7 @@ static uint8_t read_run(const ep_array *array, const char *at, int64_t stride, i
     default:
         break;
     }
-    /* With the stride known, the compiler uses vectors. */
-    uint8_t seen =
-        stride == 1 ? read_int8(at, 1, count, bytes) : read_int8(at, stride, count, bytes);
+    uint8_t seen = read_int8(at, stride, count, bytes);
     bool wrapped = array->element == EVENPCA_UINT8 && memchr(bytes, EP_DOSAGE_MISSING, count);
     return wrapped ? seen | OUT_OF_RANGE : seen;
 }
@@ -81,6 +80,60 @@ static bool by_sample(const ep_array *array) {
     return llabs(array->marker_stride) < llabs(array->sample_stride);
 }
 
+/* The commonest array has its own loops, which go straight from its bytes to codes. */
+static bool is_plain_int8(const ep_array *array) {
+    return array->element == EVENPCA_INT8 &&
+           (by_sample(array) ? array->marker_stride : array->sample_stride) == 1;
+}
+
+static uint8_t survey_int8(const char *at, int64_t count) {
+    typedef int8_t lanes __attribute__((vector_size(16)));
+    lanes bad = {0}, two = {0}, minus_one = {0};
+    for (int64_t k = 0; k < count; k += sizeof(lanes)) {
+        lanes values = {0};
+        if (count - k >= (int64_t)sizeof values)
+            memcpy(&values, at + k, sizeof values);
+        else
+            memcpy(&values, at + k, count - k);
+        bad |= (values > 2) | ((values < -1) & (values != -127));
+        two |= values == 2;
+        minus_one |= values == -1;
+    }
+    lanes all = (bad & OUT_OF_RANGE) | (two & TWO) | (minus_one & MINUS_ONE);
+    uint8_t seen = 0;
+    for (size_t lane = 0; lane < sizeof all; lane++)
+        seen |= (uint8_t)all[lane];
+    return seen;
+}
+
+/* 3 for a missing call. */
+static inline uint8_t copies_of(char value) {
+    return (uint8_t)value > 2 ? 3 : (uint8_t)value;
+}
+
+static void pack_int8(const char *restrict at, int64_t count, uint8_t *restrict record) {
+#pragma omp simd
+    for (int64_t b = 0; b < count / 4; b++) {
+        uint32_t four = le_to_u32((const uint8_t *)at + 4 * b);
+        four = (four | four >> 6) & 0x03030303; /* -127 and -1 both become 3 */
+        four |= four >> 6;
+        record[b] = (uint8_t)(four | four >> 12);
+    }
+    for (int64_t i = count - count % 4; i < count; i++)
+        ep_record_set(record, i, copies_of(at[i]));
+    ep_codes_from_copies(record, ep_record_size(count));
+}
+
+static void pack_four_rows(const char *restrict at, int64_t stride, int64_t count,
+                           uint8_t *restrict bytes) {
+#pragma omp simd
+    for (int64_t k = 0; k < count; k++)
+        bytes[k] =
+            (uint8_t)(copies_of(at[k]) + 4 * copies_of(at[stride + k]) +
+                      16 * copies_of(at[2 * stride + k]) + 64 * copies_of(at[3 * stride + k]));
+    ep_codes_from_copies(bytes, count);
+}
+
 static uint8_t survey(const ep_array *array) {
     bool rows = by_sample(array);
     int64_t lines = rows ? array->samples : array->markers;
@@ -88,6 +141,10 @@ static uint8_t survey(const ep_array *array) {
     uint8_t seen = 0;
 #pragma omp parallel for reduction(| : seen)
     for (int64_t line = 0; line < lines; line++) {
+        if (is_plain_int8(array)) {
+            seen |= survey_int8(rows ? place(array, line, 0) : place(array, 0, line), length);
+            continue;
+        }
         uint8_t bytes[RUN];
         for (int64_t k = 0; k < length; k += RUN)
             seen |= read_run(array, rows ? place(array, line, k) : place(array, k, line),
@@ -196,6 +253,10 @@ static void read_across(const ep_part *part, int64_t byte, int64_t first, int64_
         read_run(array, place(array, byte, first), array->marker_stride, count, bytes);
         return;
     }
+    if (is_plain_int8(array) && 4 * byte + 4 <= array->samples) {
+        pack_four_rows(place(array, 4 * byte, first), array->sample_stride, count, bytes);
+        return;
+    }
     uint8_t row[RUN];
     memset(bytes, 0, count);
     for (int64_t i = ep_min(4 * byte + 4, array->samples) - 1; i >= 4 * byte; i--) {
@@ -208,6 +269,10 @@ static void read_across(const ep_part *part, int64_t byte, int64_t first, int64_
 
 static void read_along(const ep_part *part, int64_t marker, uint8_t *record) {
     const ep_array *array = part->state;
+    if (is_plain_int8(array)) {
+        pack_int8(place(array, 0, marker), array->samples, record);
+        return;
+    }
     uint8_t bytes[RUN];
     for (int64_t i = 0; i < array->samples; i += RUN) {
         int64_t count = ep_min(RUN, array->samples - i);
