@@ -73,6 +73,8 @@ def test_batches_and_p_values(browser, raw):
         means = sorted(panel.parts("means")[0].tags("line"), key=lambda line: number(line, "x1"))
         assert panel.scale("y")([number(line, "y1") for line in means]) == pytest.approx(
             [position[members & (raw.batch == name)].mean() for name in names], abs=1e-4)
+    counts = browser.saved_drawing("batch").parts("legend")[0].tags("tspan")
+    assert sum(int(count.text.strip("()")) for count in counts) == members.sum()
     browser.choose("map", "colour", "batch")
     assert browser.drawing("map").parts("legend")[0].texts() == names
     panel = map_panel(browser)
@@ -89,7 +91,7 @@ def test_the_methods_say_what_was_set_aside_and_why(browser, raw):
                  f"frequency below 0.01 (n = {dropped['maf']})",
                  f"which removed {dropped['prune']:,}",
                  f"{dropped['region']} markers in 1 genomic region",
-                 f"{cleaning['missing_rate']:.1%} are missing", "markers called in both"]:
+                 f"{cleaning['missing_rate']:.1%} were missing", "markers called in both"]:
         assert part in text
     assert "--" not in text
 

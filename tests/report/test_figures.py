@@ -258,7 +258,8 @@ def test_the_ends_of_an_axis_are_those_on_its_map(browser, data, tmp_path):
     means = np.array([table.axes()[groups == name].mean(axis=0) for name in names])
     told = browser.open(outputs.path("html")).columns("verdicts")["Ends when weighted"]
     assert [set(cell.splitlines()[0].split(" ↔ ")) for cell in told] == [
-        {names[axis.argmin()], names[axis.argmax()]} for axis in means.T]
+        {names[axis.argmin()], names[axis.argmax()]} if above == "yes" else {"–"}
+        for axis, above in zip(means.T, outputs.table("target.variance")["above_noise"])]
 
 
 def test_rescaling_agrees_with_its_tables(browser, runs):

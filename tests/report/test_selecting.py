@@ -38,6 +38,17 @@ def test_a_search_gives_coordinates_errors_and_reasons(browser, runs):
     assert browser.download("selection", "list").read_text() == "S3\tS3\nS108\tS108\n"
 
 
+def test_every_page_gives_the_errors_that_its_tables_have(browser, runs):
+    for outputs, view, table in [
+            (runs.sensitivity, ", as sampled", runs.sensitivity.table("sampled.map")),
+            (runs.sensitivity, ", weighted to equal shares", runs.sensitivity.table("target.map")),
+            (runs.ancestry, "", runs.pca.table("map"))]:
+        browser.open(outputs.path("html")).search("S3, S108")
+        assert table.numbers("SE1")[108] > 0
+        assert numbers(browser.columns("selection")[f"SE of PC1{view}"]) == pytest.approx(
+            table.numbers("SE1")[[3, 108]], rel=0.05, abs=1e-6)
+
+
 @pytest.mark.parametrize("text, found, unmatched", [
     ("S1", ["S1"], ""),
     ("s1", ["S1"], ""),

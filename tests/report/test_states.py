@@ -80,6 +80,9 @@ def test_a_lost_axis(browser, tmp_path):
     outputs = analyse("sensitivity", *given, "--replicates", 2, out=tmp_path / "s")
     told = browser.open(outputs.path("html")).columns("verdicts")["Verdict"]
     assert told == outputs.table("stability")["verdict"] and told[1] == "lost"
+    assert outputs.table("target.variance")["above_noise"][:2] == ["yes", "no"]
+    assert ["↔" in cell for cell in browser.columns("verdicts")["Ends when weighted"]] == [
+        True, False, False]
     assert "PC2 depends on the sampling" in browser.find("#finding p").text
     assert "lost" in browser.drawing("angles").texts() and clashes(browser) == []
     browser.open(analyse("pca", *given, out=tmp_path / "p").path("html"))

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 
-from harness import analyse, drifted_groups, write_bed, write_rows
+from harness import BY_DEFAULT, analyse, drifted_groups, write_bed, write_rows
 
 
 def words(outputs, start, end):
@@ -63,6 +63,57 @@ def test_the_methods_account_for_every_sample_and_name_no_option(pca):
                  "from 105 samples in 3 groups", "each group had an equal share", "p < 0.001"]:
         assert part in text
     assert "--" not in text and "not plotted" not in text
+
+
+def test_the_methods_say_which_chromosomes_were_left_out(tmp_path):
+    dosages, _ = drifted_groups(2, [20, 20], 300, 0.05)
+    dosages[:, 0] = 0
+    bim = [("1" if j < 200 else "X", f"M{j}", 0, j + 1, "A", "G") for j in range(300)]
+    write_bed(tmp_path / "in", dosages, bim=bim)
+    usual, only_x = (analyse("pca", tmp_path / "in.bed", "-k", 2, *more, out=tmp_path / name)
+                     for name, more in [("usual", []), ("x", ["--chr", "X"])])
+    constant = usual.record["counts"]["markers_dropped"]["constant"]
+    for part in ["excluded 100 markers on sex chromosomes", f"did not vary (n = {constant})",
+                 f"using {200 - constant} polymorphic", "Relatives were not looked for"]:
+        assert part in methods(usual)
+    assert "excluded 200 markers by name" in methods(only_x)
+    assert not re.search("autosom|sex chrom", methods(only_x) + finding(only_x))
+
+
+@pytest.mark.parametrize("field, said, unsaid", [
+    ("DS", "from dosages rounded to whole genotypes", "likelihoods"),
+    ("PL", "Genotype likelihoods were turned into dosages", "KING|were missing|are missing")])
+def test_the_methods_say_what_stood_for_the_calls(tmp_path, field, said, unsaid):
+    dosages, _ = drifted_groups(2, [20, 20], 1500, 0.05)
+    texts = {"DS": ["0.1", "1", "1.9"], "PL": ["0,6,40", "9,0,9", "40,6,0"]}[field]
+    write_rows(tmp_path / "in.vcf", [
+        ["##fileformat=VCFv4.2"],
+        [*"#CHROM POS ID REF ALT QUAL FILTER INFO FORMAT".split(), *(f"S{i}" for i in range(40))],
+        *([1, j + 1, ".", "A", "G", ".", ".", ".", field, *(texts[int(g)] for g in calls)]
+          for j, calls in enumerate(dosages.T))])
+    outputs = analyse("pca", tmp_path / "in.vcf", "--calls", field, "-k", 2, BY_DEFAULT,
+                      out=tmp_path / "out")
+    assert said in methods(outputs) and not re.search(unsaid, methods(outputs) + finding(outputs))
+
+
+def test_the_methods_count_those_whom_a_compared_target_leaves_out(cohort):
+    text = methods(analyse("sensitivity", cohort / "in.bed", "--groups", cohort / "in.groups.tsv",
+                           "-k", 2, "--mind", 0.9, "--replicates", 1, out=cohort / "s"))
+    assert "from 114 samples" in text and "Samples had no weight (n = 7)" in text
+
+
+def test_a_projection_does_not_blame_too_few_calls_for_wrong_ones(tmp_path):
+    dosages, _ = drifted_groups(3, [60, 60], 4000, 0.05)
+    write_bed(tmp_path / "in", dosages[10:])
+    dosages[0] = 2 - dosages[0]
+    write_bed(tmp_path / "new", dosages[:10], ids=[f"N{i}" for i in range(10)])
+    fit = analyse("pca", tmp_path / "in.bed", "-k", 1, out=tmp_path / "fit")
+    outputs = analyse("project", tmp_path / "new.bed", "--model", fit.path("model"),
+                      out=tmp_path / "out")
+    assert outputs.table("map")["reason"][0] == "other_allele"
+    assert "leaves out 1 whose calls do not fit" in finding(outputs)
+    assert "left out (n = 1) if they seemed to count the other allele" in methods(outputs)
+    assert "too few" not in finding(outputs) + methods(outputs)
 
 
 def test_a_projection_tells_its_precision(cohort, pca):

@@ -169,6 +169,10 @@ static void say_most_mixed(FILE *out, const ep_ancestry *result) {
     for (int s = 0; s < result->sources; s++)
         fprintf(out, "%s%.0f%% %s", ep_say_between(s, result->sources),
                 100 * result->group_share[best * result->sources + s], result->name[s]);
+    if (result->group_fitted[best] < result->table->group_size[best])
+        fprintf(out, ", over the %s of its %s samples with shares",
+                ep_count_text(result->group_fitted[best]).text,
+                ep_count_text(result->table->group_size[best]).text);
     fputc('.', out);
 }
 

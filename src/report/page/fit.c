@@ -6,6 +6,7 @@
 #include "report/page/warnings.h"
 
 #include <math.h>
+#include <string.h>
 
 ep_spectrum ep_spectrum_of(const ep_fit *fit) {
     return (ep_spectrum){fit->axes, fit->axis, fit->trace, fit->noise_edge};
@@ -23,15 +24,15 @@ json_t *ep_page_map(const ep_points *plotted, int map, const char *title, ep_spe
             json_object_set_new(axis, "reversed", json_true());
         json_array_append_new(axes, axis);
     }
-    return json_pack("{ss* so so}", "title", title, "axes", axes, "position",
-                     ep_points_positions(plotted, map));
+    json_t *entry = ep_points_map(plotted, map, axes);
+    if (title)
+        json_object_set_new(entry, "title", json_string(title));
+    return entry;
 }
 
 void ep_page_axes(ep_page *page, const ep_points *plotted, ep_spectrum spectrum) {
-    json_t *map = ep_page_map(plotted, 0, NULL, spectrum, NULL), *axes = json_array();
-    if (plotted->details > 0)
-        json_object_set_new(map, "error", ep_points_details(plotted));
-    ep_page_set(page, "maps", json_pack("[o]", map));
+    json_t *axes = json_array();
+    ep_page_set(page, "maps", json_pack("[o]", ep_page_map(plotted, 0, NULL, spectrum, NULL)));
     for (const ep_axis *axis = spectrum.axis; axis < spectrum.axis + spectrum.count; axis++)
         json_array_append_new(axes, json_pack("{sf sf so so so sb}", "eigenvalue", axis->eigenvalue,
                                               "proportion", axis->eigenvalue / spectrum.trace,
@@ -81,7 +82,7 @@ int ep_points_of_cohort(ep_points *plotted, ep_page *page, const ep_cleaning *cl
     return 0;
 }
 
-static void say_percent(FILE *out, double share) {
+void ep_say_percent(FILE *out, double share) {
     fprintf(out, share < 0.01 ? "%#.2g%%" : "%.1f%%", 100 * share);
 }
 
@@ -111,7 +112,7 @@ void ep_say_spectrum(FILE *out, ep_page *page, ep_spectrum spectrum) {
                 "No %saxis stands above the noise, so the map shows no structure that can be "
                 "relied on. PC1 holds ",
                 any ? "other " : "");
-        say_percent(out, spectrum.axis[0].eigenvalue / spectrum.trace);
+        ep_say_percent(out, spectrum.axis[0].eigenvalue / spectrum.trace);
         fputs(" of the variance. ", out);
         return;
     }
@@ -119,7 +120,7 @@ void ep_say_spectrum(FILE *out, ep_page *page, ep_spectrum spectrum) {
     fprintf(out, " stand%s above the noise%s. %s ", count == 1 ? "s" : "",
             spectrum.axis[spectrum.count - 1].above_noise ? ", and further axes may too" : "",
             count == 1 ? "It holds" : "Together they hold");
-    say_percent(out, sum / spectrum.trace);
+    ep_say_percent(out, sum / spectrum.trace);
     fputs(" of the variance", out);
     if (!isnan(between))
         fprintf(out, ", and %.*f%% of that lies between the groups", between / sum > 0.99 ? 1 : 0,
@@ -170,12 +171,24 @@ int64_t ep_count_role(const ep_map *map, ep_role role) {
     return count;
 }
 
-void ep_say_losses(FILE *out, const ep_cleaning *cleaning) {
+int64_t ep_count_too_sparse(const ep_map *map) {
+    int64_t count = 0;
+    for (const ep_map_entry *entry = map->entry; entry < map->entry + map->count; entry++)
+        count +=
+            strcmp(entry->reason, "too_few_calls") == 0 || strcmp(entry->reason, "no_calls") == 0;
+    return count;
+}
+
+static void say_losses(FILE *out, const ep_cleaning *cleaning) {
     if (ep_say_depleted_groups(out, "Groups that lost over half of their members: ", cleaning))
         fputs(". ", out);
-    if (cleaning->missing_rate > 0) {
+    if (cleaning->dataset->information) {
+        fputs("The members’ reads tell ", out);
+        ep_say_percent(out, 1 - cleaning->missing_rate);
+        fputs(" of what their genotypes would. ", out);
+    } else if (cleaning->missing_rate > 0) {
         fputs("Of the members’ calls at the markers used, ", out);
-        say_percent(out, cleaning->missing_rate);
+        ep_say_percent(out, cleaning->missing_rate);
         fputs(" are missing. ", out);
     }
 }
@@ -203,5 +216,5 @@ void ep_say_counts(FILE *out, const ep_cleaning *cleaning, const ep_map *map) {
                 ep_count_text(unplaced).text);
     say_reasons(out, "Markers dropped: ", selection->marker_fates, ep_marker_reasons,
                 EP_MARKER_FATES);
-    ep_say_losses(out, cleaning);
+    say_losses(out, cleaning);
 }

@@ -31,7 +31,10 @@ EP_CHECKED int ep_points_of_cohort(ep_points *plotted, ep_page *page, const ep_c
                                    ep_error *err);
 
 int64_t ep_count_role(const ep_map *map, ep_role role);
+/* Those of the unplaced samples whose calls were too few for a position. */
+int64_t ep_count_too_sparse(const ep_map *map);
 
+void ep_say_percent(FILE *out, double share);
 /* Prints "1,092 samples in 14 groups". */
 void ep_say_members(FILE *out, const ep_cleaning *cleaning);
 /* Sentences. Each ends with a space. */
@@ -39,8 +42,6 @@ void ep_say_spectrum(FILE *out, ep_page *page, ep_spectrum spectrum);
 /* Names the axes above noise that a warning is about, if there are any. */
 void ep_say_blamed(FILE *out, ep_page *page, ep_spectrum spectrum);
 void ep_say_scaling(FILE *out, ep_scale scale);
-/* The groups that lost most of their members, and the missing rate. */
-void ep_say_losses(FILE *out, const ep_cleaning *cleaning);
 void ep_say_counts(FILE *out, const ep_cleaning *cleaning, const ep_map *map);
 
 #endif

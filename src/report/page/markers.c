@@ -80,7 +80,7 @@ static void say_scan(ep_page *page, const ep_scan *scan) {
     FILE *out = page->methods.stream;
     fputs("\nFor each of ", out);
     ep_say_count(out, scan->tested, "marker");
-    fputs(", pruned ones included, the variance-stabilised slopes on ", out);
+    fputs(", whether or not it had built the components, the variance-stabilised slopes on ", out);
     ep_say_count(out, scan->axes, "component");
     fprintf(out,
             " above noise were compared with those of the common markers by a Mahalanobis "

@@ -4,9 +4,18 @@
 #include "base/sizes.h"
 #include "evenpca/thresholds.h"
 #include "evenpca/version.h"
+#include "matrix/matrix.h"
+#include "report/cleaning_summary.h"
 #include "report/page/fit.h"
 
 #include <math.h>
+
+void ep_say_likelihood_methods(FILE *out) {
+    fputs("Genotype likelihoods were turned into dosages, with priors from each sample’s position "
+          "on the leading components (after Meisner and Albrechtsen 2018, Genetics 210:719–731). A "
+          "sample’s information is the share of genotype variance that its reads resolved. ",
+          out);
+}
 
 static void say_lists(FILE *out, const ep_cleaning *cleaning) {
     const int64_t *fates = cleaning->selection.marker_fates;
@@ -26,11 +35,15 @@ static void say_lists(FILE *out, const ep_cleaning *cleaning) {
 }
 
 static void say_relatives(FILE *out, const ep_cleaning *cleaning) {
-    if (!cleaning->kinship)
+    if (!cleaning->kinship) {
+        fputs("Relatives were not looked for. ", out);
         return;
+    }
     fprintf(out,
-            "Kinship was estimated for all pairs by KING-robust (Manichaikul et al. 2010, "
-            "Bioinformatics 26:2867–2873), and exceeded both %g and its chance level in ",
+            "Kinship was estimated by KING-robust (Manichaikul et al. 2010, Bioinformatics "
+            "26:2867–2873)%s, except that any inbred or pseudo-haploid samples were only screened "
+            "for duplicates. It exceeded both %g and its chance level in ",
+            cleaning->dataset->matrix->dosages ? " from dosages rounded to whole genotypes" : "",
             cleaning->applied.kinship.value);
     ep_say_count(out, cleaning->kinship->count, "pair");
     fputs(cleaning->applied.families
@@ -60,8 +73,10 @@ static void say_samples(FILE *out, const ep_cleaning *cleaning) {
     const int64_t *standings = cleaning->selection.standings;
     bool any = false;
     if (cleaning->settings.mind.set)
-        fprintf(out, "Samples missing over %g%% of their calls were removed (n = %s). ",
-                100 * cleaning->settings.mind.value, ep_count_text(standings[EP_FAILED_MIND]).text);
+        fprintf(out, "Samples missing over %g%% of their %s were removed (n = %s). ",
+                100 * cleaning->settings.mind.value,
+                cleaning->dataset->information ? "information" : "calls",
+                ep_count_text(standings[EP_FAILED_MIND]).text);
     say_relatives(out, cleaning);
     for (ep_standing s = EP_FAILED_MIND + 1; s < EP_STANDINGS; s++)
         if (standings[s] > 0) {
@@ -71,6 +86,17 @@ static void say_samples(FILE *out, const ep_cleaning *cleaning) {
             any = true;
         }
     fputs(any ? ". " : "", out);
+}
+
+/* Markers on scaffolds or without a place may lie anywhere, so the rest are not called autosomal.
+ */
+static void say_sex_chromosomes(FILE *out, const ep_cleaning *cleaning) {
+    int64_t count = cleaning->selection.marker_fates[EP_NOT_AUTOSOMAL];
+    if (count == 0)
+        return;
+    fputs("We excluded ", out);
+    ep_say_count(out, count, "marker");
+    fputs(" on sex chromosomes or organelles. ", out);
 }
 
 static void say_marker_limits(FILE *out, const ep_cleaning *cleaning) {
@@ -94,7 +120,11 @@ static void say_marker_limits(FILE *out, const ep_cleaning *cleaning) {
                     ep_count_text(cleaning->selection.marker_fates[rules[i].fate]).text);
             any = true;
         }
-    fputs(any ? ". " : "", out);
+    int64_t constant = cleaning->selection.marker_fates[EP_CONSTANT];
+    if (constant > 0)
+        fprintf(out, "%sdid not vary (n = %s)", any ? " or " : "Markers were removed if they ",
+                ep_count_text(constant).text);
+    fputs(any || constant > 0 ? ". " : "", out);
 }
 
 static void say_ld(FILE *out, const ep_cleaning *cleaning) {
@@ -122,26 +152,44 @@ static void say_ld(FILE *out, const ep_cleaning *cleaning) {
     }
 }
 
+static void say_missing(FILE *out, const ep_cleaning *cleaning) {
+    if (cleaning->dataset->information) {
+        fputs("The samples’ mean information was ", out);
+        ep_say_percent(out, 1 - cleaning->missing_rate);
+        fputs(cleaning->applied.pairwise ? ", and each sample’s was treated as its call rate, so "
+                                           "that it counted in proportion. "
+                                         : ". ",
+              out);
+    } else if (cleaning->missing_rate > 0) {
+        fputs("Of the calls, ", out);
+        ep_say_percent(out, cleaning->missing_rate);
+        fputs(cleaning->applied.pairwise
+                  ? " were missing. Each pair of samples was compared over the markers called in "
+                    "both, and samples counted in proportion to their call rates. "
+                  : " were missing, and were set to the marker’s mean. ",
+              out);
+    }
+    if (cleaning->scaling.pairwise.keeps_shares)
+        fputs("This moved no weight from one group to another. ", out);
+}
+
 void ep_say_cohort_methods(FILE *out, const ep_cleaning *cleaning) {
     say_lists(out, cleaning);
+    say_sex_chromosomes(out, cleaning);
+    if (cleaning->dataset->information)
+        ep_say_likelihood_methods(out);
     say_samples(out, cleaning);
+    if (ep_say_depleted_groups(out, "Over half of the samples were set aside in ", cleaning))
+        fputs(". ", out);
     say_marker_limits(out, cleaning);
     say_ld(out, cleaning);
-    ep_say_losses(out, cleaning);
     fputs("\nPrincipal components were computed with evenpca " EP_VERSION " from ", out);
     ep_say_members(out, cleaning);
     fputs(", using ", out);
-    ep_say_count(out, cleaning->selection.marker_count,
-                 cleaning->dataset->settings.chromosomes ? "polymorphic marker"
-                                                         : "polymorphic autosomal marker");
+    ep_say_count(out, cleaning->selection.marker_count, "polymorphic marker");
     fputs(". ", out);
     ep_say_scaling(out, cleaning->settings.scale);
-    if (cleaning->missing_rate > 0)
-        fputs(cleaning->applied.pairwise
-                  ? "Each pair of samples was compared over the markers called in both, and "
-                    "samples counted in proportion to their call rates. "
-                  : "Missing calls were set to the marker’s mean. ",
-              out);
+    say_missing(out, cleaning);
 }
 
 void ep_say_weight_methods(FILE *out, const ep_cleaning *cleaning, const ep_fit *fit) {
@@ -159,6 +207,13 @@ void ep_say_weight_methods(FILE *out, const ep_cleaning *cleaning, const ep_fit 
                 ? ", and the diagonal of the relationship matrix was adjusted so that the weights "
                   "did not amplify each sample’s own noise"
                 : "");
+    int64_t weightless = cleaning->selection.member_count - cleaning->weights.count;
+    if (weightless > 0)
+        fprintf(out, "Samples had no weight (n = %s) if the target gave them none%s. ",
+                ep_count_text(weightless).text,
+                ep_target_is_by_group(cleaning->weights.target.rule)
+                    ? ", or their group was too small"
+                    : "");
 }
 
 void ep_say_noise_methods(FILE *out) {
@@ -171,14 +226,15 @@ void ep_say_noise_methods(FILE *out) {
             ep_threshold.axis_p_value, ep_threshold.axis_people, ep_threshold.axis_small_group);
 }
 
-void ep_say_map_methods(FILE *out, const ep_map *map, int64_t removed) {
-    int64_t unplaced = ep_count_role(map, EP_ROLE_UNPLACED) - removed;
+void ep_say_map_methods(FILE *out, const ep_map *map) {
+    int64_t unplaced = ep_count_too_sparse(map);
     fputs("For plotting, each sample was fitted to ", out);
     ep_say_count(out, map->axes, "component");
     fprintf(out,
             " by least squares over its called markers. Samples that had built the components were "
             "corrected for their own contribution%s, and all "
-            "coordinates were divided by the largest distance of such a sample from the mean. ",
+            "coordinates were divided by the largest distance of such a sample from the mean, over "
+            "all markers. ",
             ep_count_role(map, EP_ROLE_PLACED) > 0 ? ", to be comparable with projected ones" : "");
     if (unplaced > 0)
         fprintf(out,

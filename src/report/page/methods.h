@@ -8,10 +8,10 @@
 
 #include <stdio.h>
 
+void ep_say_likelihood_methods(FILE *out);
 void ep_say_cohort_methods(FILE *out, const ep_cleaning *cleaning);
 void ep_say_weight_methods(FILE *out, const ep_cleaning *cleaning, const ep_fit *fit);
 void ep_say_noise_methods(FILE *out);
-/* `removed` of the unplaced samples were told of before. */
-void ep_say_map_methods(FILE *out, const ep_map *map, int64_t removed);
+void ep_say_map_methods(FILE *out, const ep_map *map);
 
 #endif

@@ -63,7 +63,7 @@ static void say_pca(ep_page *page, const ep_cleaning *cleaning, const ep_fit *fi
     ep_say_cohort_methods(out, cleaning);
     ep_say_weight_methods(out, cleaning, fit);
     ep_say_noise_methods(out);
-    ep_say_map_methods(out, map, cleaning->selection.standings[EP_FAILED_MIND]);
+    ep_say_map_methods(out, map);
 }
 
 int ep_write_pca_page(ep_output *output, const json_t *record, ep_log *log,

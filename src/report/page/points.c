@@ -40,14 +40,28 @@ int ep_points_add_map(ep_points *plotted, ep_page *page, const ep_map *map, int6
                                                   .iid = entry->iid,
                                                   .reason = entry->reason,
                                                   .position = {ep_dense_row(map->position, i)},
-                                                  .detail = ep_dense_row(map->error, i),
+                                                  .error = {ep_dense_row(map->error, i)},
                                                   .called = called,
                                                   .group = (int32_t)group,
                                                   .placed = placed};
-        if (ep_dense_row(map->error, i)[0] > 0)
-            plotted->details = plotted->axes;
+        plotted->has_errors |= ep_dense_row(map->error, i)[0] > 0;
     }
     return ep_pool_check(&page->pool, err);
+}
+
+static void add_table_errors(ep_points *plotted, ep_page *page, const ep_coordinates *table) {
+    for (int64_t i = 0; i < table->samples.count; i++)
+        plotted->has_errors |= ep_coordinate_error(table, i, 0) > 0;
+    ep_dense errors =
+        ep_dense_new(&page->pool, plotted->has_errors * plotted->count, plotted->axes);
+    for (int64_t i = 0, row = 0; errors.at && row < errors.rows; i++) {
+        if (isnan(table->position[i * table->axes]))
+            continue;
+        for (int64_t a = 0; a < errors.columns; a++)
+            ep_dense_row(errors, row)[a] = table->error[a * table->samples.count + i];
+        plotted->dot[row].error[0] = ep_dense_row(errors, row);
+        row++;
+    }
 }
 
 int ep_points_of_table(ep_points *plotted, ep_page *page, const ep_coordinates *table,
@@ -76,6 +90,8 @@ int ep_points_of_table(ep_points *plotted, ep_page *page, const ep_coordinates *
                 (ep_unplaced){table->samples.fid.at[i], table->samples.iid.at[i], NULL,
                               table->group[i] < 0 ? NULL : table->groups.at[table->group[i]], NAN});
     }
+    if (!second)
+        add_table_errors(plotted, page, table);
     return ep_pool_check(&page->pool, err);
 }
 
@@ -138,7 +154,8 @@ static const char *family_of(const char *fid, const char *iid) {
 }
 
 static int64_t room_for_dots(const ep_points *plotted) {
-    double letters = 0, columns = (double)(plotted->maps * plotted->axes + plotted->details + 1);
+    int sets = plotted->maps + plotted->has_errors * plotted->distinct_maps;
+    double letters = 0, columns = (double)(sets * plotted->axes + plotted->details + 1);
     for (const ep_dot *dot = plotted->dot; dot < plotted->dot + plotted->count; dot++)
         letters += (double)(strlen(family_of(dot->fid, dot->iid)) + strlen(dot->iid));
     double each = letters / (double)ep_max(plotted->count, 1) + 15 + columns * 8 / 3;
@@ -225,14 +242,18 @@ int ep_points_publish(ep_points *plotted, ep_page *page, const ep_names *groups,
     return 0;
 }
 
-/* A `map` of -1 stands for the details. */
-static json_t *columns_of(const ep_points *plotted, int map, int64_t width) {
+typedef enum { POSITIONS, ERRORS, DETAILS } row_kind;
+
+static json_t *columns_of(const ep_points *plotted, row_kind kind, int map, int64_t width) {
     EP_SCOPED ep_pool scratch = {0};
     double *values = ep_alloc(&scratch, plotted->count, sizeof *values);
     json_t *columns = values ? json_array() : NULL;
     for (int64_t a = 0; columns && a < width; a++) {
         for (int64_t i = 0; i < plotted->count; i++) {
-            const double *row = map < 0 ? plotted->dot[i].detail : plotted->dot[i].position[map];
+            const ep_dot *dot = &plotted->dot[i];
+            const double *row = kind == POSITIONS ? dot->position[map]
+                                : kind == ERRORS  ? dot->error[map]
+                                                  : dot->detail;
             values[i] = row ? row[a] : NAN;
         }
         json_array_append_new(columns, ep_page_column(values, plotted->count));
@@ -240,12 +261,15 @@ static json_t *columns_of(const ep_points *plotted, int map, int64_t width) {
     return columns;
 }
 
-json_t *ep_points_positions(const ep_points *plotted, int map) {
-    return columns_of(plotted, map, plotted->axes);
+json_t *ep_points_map(const ep_points *plotted, int map, json_t *axes) {
+    bool has_errors = plotted->has_errors && map < plotted->distinct_maps;
+    return json_pack("{so so so}", "axes", axes, "position",
+                     columns_of(plotted, POSITIONS, map, plotted->axes), "error",
+                     has_errors ? columns_of(plotted, ERRORS, map, plotted->axes) : json_null());
 }
 
 json_t *ep_points_details(const ep_points *plotted) {
-    return columns_of(plotted, -1, plotted->details);
+    return columns_of(plotted, DETAILS, 0, plotted->details);
 }
 
 json_t *ep_points_group_rows(const ep_points *plotted, const double *rows, int64_t stride,

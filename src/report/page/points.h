@@ -14,7 +14,8 @@ typedef struct {
     const char *reason; /* for its role, as in the map's table; NULL if not known */
     const char *batch;  /* NULL without one */
     const double *position[EP_PAGE_MAPS]; /* its row of each map; NULL where it is not on one */
-    const double *detail;                 /* its standard errors or its shares, or NULL */
+    const double *error[EP_PAGE_MAPS];    /* its standard errors there, or NULL */
+    const double *detail;                 /* its shares or its assignment, or NULL */
     float called;                         /* the share of markers; NAN if not known */
     int32_t group;                        /* -1 without a label; the page's, once thinned */
     bool placed;
@@ -38,7 +39,7 @@ typedef struct {
     int maps;
     int distinct_maps;     /* the leading ones that hold everyone and are no function of another */
     int64_t axes, details; /* how much of each row the page shows */
-    bool has_batches;
+    bool has_errors, has_batches;
 
     /* Set by ep_points_publish. The page's groups are the listed ones, then one for those too many
      * to list, and one for samples without a label. */
@@ -51,7 +52,8 @@ typedef struct {
 EP_CHECKED int ep_points_add_map(ep_points *plotted, ep_page *page, const ep_map *map,
                                  int64_t markers, ep_names *groups, ep_error *err);
 /* A table's samples, with their rows of `position`, `second` and `detail`, which are as
- * wide as the table's axes, likewise, and `width`. The last two may be NULL. */
+ * wide as the table's axes, likewise, and `width`. The last two may be NULL. With one map, the
+ * samples have the table's standard errors. */
 EP_CHECKED int ep_points_of_table(ep_points *plotted, ep_page *page, const ep_coordinates *table,
                                   const double *position, const double *second,
                                   const double *detail, int64_t width, ep_error *err);
@@ -61,9 +63,10 @@ EP_CHECKED int ep_points_of_table(ep_points *plotted, ep_page *page, const ep_co
 EP_CHECKED int ep_points_publish(ep_points *plotted, ep_page *page, const ep_names *groups,
                                  ep_error *err);
 
-/* After that: a column for each axis of a map; a column for each detail; and for each listed
- * group the first `width` values of its row. */
-json_t *ep_points_positions(const ep_points *plotted, int map);
+/* After that: an entry of the page's "maps", which takes `axes`, with a column of positions and of
+ * any errors for each axis; a column for each detail; and for each listed group the first `width`
+ * values of its row. */
+json_t *ep_points_map(const ep_points *plotted, int map, json_t *axes);
 json_t *ep_points_details(const ep_points *plotted);
 json_t *ep_points_group_rows(const ep_points *plotted, const double *rows, int64_t stride,
                              int64_t width);

@@ -100,13 +100,16 @@ static void say_precision(FILE *out, ep_page *page, const ep_map *map) {
 static void say_finding(ep_page *page, const ep_projection *projection, ep_spectrum spectrum) {
     const ep_map *map = &projection->map;
     int64_t members = ep_count_role(map, EP_ROLE_MEMBER);
-    int64_t unplaced = ep_count_role(map, EP_ROLE_UNPLACED);
+    int64_t unplaced = ep_count_role(map, EP_ROLE_UNPLACED), sparse = ep_count_too_sparse(map);
     FILE *out = page->finding.stream;
     fprintf(out, "The map places %s of ", ep_count_text(map->count - unplaced).text);
     ep_say_count(out, map->count, "sample");
-    if (unplaced > 0)
-        fprintf(out, ", and leaves out %s with too few calls", ep_count_text(unplaced).text);
+    if (sparse > 0)
+        fprintf(out, ", and leaves out %s with too few calls", ep_count_text(sparse).text);
     fputs(". ", out);
+    if (unplaced > sparse)
+        fprintf(out, "It leaves out %s whose calls do not fit the model: see the notes below. ",
+                ep_count_text(unplaced - sparse).text);
     if (members > 0)
         fprintf(out, "Members of the reference, who keep their positions, make up %s of them. ",
                 ep_count_text(members).text);
@@ -118,14 +121,21 @@ static void say_finding(ep_page *page, const ep_projection *projection, ep_spect
 }
 
 static void say_methods(FILE *out, const ep_projection *projection) {
-    int64_t placed = ep_count_role(&projection->map, EP_ROLE_PLACED);
+    const ep_map *map = &projection->map;
+    int64_t placed = ep_count_role(map, EP_ROLE_PLACED);
+    int64_t unfit = ep_count_role(map, EP_ROLE_UNPLACED) - ep_count_too_sparse(map);
     fputs("With evenpca " EP_VERSION ", ", out);
     ep_say_count(out, placed, "sample");
     fprintf(out, " %s projected onto principal components computed from ",
             placed == 1 ? "was" : "were");
     say_model(out, &projection->model);
     say_match(out, projection);
-    ep_say_map_methods(out, &projection->map, 0);
+    ep_say_map_methods(out, map);
+    if (unfit > 0)
+        fprintf(out,
+                "Samples were left out (n = %s) if they seemed to count the other allele, or to "
+                "lack all homozygous reference calls. ",
+                ep_count_text(unfit).text);
     fputs(
         "Intervals span 1.96 standard errors either side. They reflect missing and pseudo-haploid "
         "calls, but not genotyping error or the uncertainty of the components.",

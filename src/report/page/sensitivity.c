@@ -37,8 +37,10 @@ static int add_views(report *r, const ep_map *maps, ep_error *err) {
     for (int64_t i = 0, member = 0; i < r->cleaning->dataset->sample_count; i++) {
         bool is_drawn = next < result->draws.size && drawn[next] == i;
         if (maps[EP_VIEW_SAMPLED].entry[i].role != EP_ROLE_UNPLACED) {
-            if (maps[EP_VIEW_TARGET].entry[i].role != EP_ROLE_UNPLACED)
+            if (maps[EP_VIEW_TARGET].entry[i].role != EP_ROLE_UNPLACED) {
                 dot->position[1] = ep_dense_row(maps[EP_VIEW_TARGET].position, i);
+                dot->error[1] = ep_dense_row(maps[EP_VIEW_TARGET].error, i);
+            }
             dot->position[2] = is_drawn ? ep_dense_row(result->balanced, member) : NULL;
             dot++;
         }
@@ -47,7 +49,6 @@ static int add_views(report *r, const ep_map *maps, ep_error *err) {
     }
     r->plotted.maps = EP_PAGE_MAPS;
     r->plotted.distinct_maps = EP_VIEWS;
-    r->plotted.details = 0;
     r->plotted.axes =
         ep_min(r->plotted.axes, ep_min(maps[EP_VIEW_TARGET].axes, result->balanced.columns));
     for (int64_t a = 0; a < r->plotted.axes; a++)
@@ -71,9 +72,11 @@ static json_t *interval(double low, double middle, double high) {
     return ep_page_numbers((double[]){low, middle, high}, 3);
 }
 
+/* The order of the groups on an axis of noise is chance. */
 static json_t *ends_of(const report *r, int64_t a, ep_view_kind view) {
     const ep_stability *axis = &r->result->axis[a];
-    if (axis->low_group[view] < 0 || axis->high_group[view] < 0)
+    if (axis->low_group[view] < 0 || axis->high_group[view] < 0 ||
+        !r->result->fit[view].axis[a].above_noise)
         return json_null();
     bool flip = view == EP_VIEW_TARGET && axis->target_sign < 0;
     const char *low = ep_group_name(r->cleaning->dataset, axis->low_group[view]);
@@ -195,7 +198,7 @@ static void say_methods(report *r, const ep_map *map) {
     fprintf(out,
             " of %s people, drawn without replacement to match the weighted mixture (seed %lld). ",
             ep_count_text(r->result->draws.size).text, (long long)json_integer_value(seed));
-    ep_say_map_methods(out, map, r->cleaning->selection.standings[EP_FAILED_MIND]);
+    ep_say_map_methods(out, map);
 }
 
 int ep_write_sensitivity_page(ep_output *output, const json_t *record, ep_log *log,

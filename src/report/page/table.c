@@ -8,7 +8,7 @@ json_t *ep_page_table_map(const ep_points *plotted, int map, const ep_coordinate
     json_t *axes = json_array();
     for (int64_t a = 0; a < plotted->axes; a++)
         json_array_append_new(axes, ep_page_axis(table->axis[a].number, NAN));
-    return json_pack("{so so}", "axes", axes, "position", ep_points_positions(plotted, map));
+    return ep_points_map(plotted, map, axes);
 }
 
 void ep_say_table_axes(FILE *out, const ep_coordinates *table) {

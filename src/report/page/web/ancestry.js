@@ -242,7 +242,9 @@ function sourceMap({ sources, share }) {
     mapFigure({
         title: "The map behind the shares",
         caption: "A sample's shares are those of the nearest point between the sources. They " +
-            "describe its position, and are no model of descent.",
+            "describe its position, and are no model of descent." +
+            (share[0].some(Number.isNaN) ? " A sample that seems to lie between the sources " +
+                "can still have no shares, if it is far from them on another axis." : ""),
     }, [{ ...map, overlay, keys: [["Source", centre]],
         describe: sample => !known(share[0][sample]) ? []
             : shareLines(sources, share.map(column => column[sample])) }]);

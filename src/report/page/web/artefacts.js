@@ -49,8 +49,8 @@ function drawPanels(drawing, against, axes) {
             `${counted(few.length)} samples are drawn.`,
             { size: 11, fill: SOFT_INK, class: "footnote" });
     }
-    const present = new Set(few.map(colouring().classOf));
-    const classes = colouring().classes.filter(each => present.has(each));
+    const classes = byClass(few.map(sample => ({ sample })), colouring().classOf)
+        .map(([each, points]) => ({ ...each, size: points.length }));
     // On screen the map's legend serves.
     return bottom + (!drawing.paper ? 0 : 6 + classLegend(drawing, { ...colouring(), classes })
         .draw(GUTTER, bottom, drawing.width - GUTTER - 8));

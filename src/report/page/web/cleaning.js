@@ -84,7 +84,7 @@ function relativesTable({ total: count, pairs: given }, families) {
         title: "Relatives",
         caption: `The run found ${some(count, "related pair")}. ` + (families
             ? "Families make up much of this cohort, so only duplicates were set aside."
-            : "The fewest samples were set aside that leave no related pair among the members.") +
+            : "Samples were set aside until no related pair was left among the members.") +
             (pairs.length < count ? ` The closest ${counted(pairs.length)} are listed.` : ""),
         samplesOf: pair => pair.samples,
         titleOf: pair => degreeText(pair.degree),

@@ -9,7 +9,7 @@ import { frame, scale, ticksOf } from "./plot.js";
 import { ACCENT, BLUES, GREYS, moveTo } from "./symbols.js";
 
 const STRIP_HEIGHT = 84, STRIP_GAP = 18, LEAST_GAP = 3;
-const FLAGGED = { dark: ACCENT, light: "#eab08a" }, LEFT_OUT = "#eeaa33";
+const FLAGGED = { dark: ACCENT, light: "#eab08a" }, LEFT_OUT = "#f7e6a1";
 
 function binLines(loadings, part, bin, a) {
     return [

@@ -200,6 +200,6 @@ export function placedTable() {
             "position. The role gives the reason." +
             (map.error ? " SE is the standard error that comes from a sample's calls." : "") +
             (isComplete ? "" : " The page holds only some of them; the map's table has all."),
-        order: { head: errorHead(map.axes[0]), direction: -1 },
+        order: { head: errorHead(map, 0), direction: -1 },
     }, samples);
 }

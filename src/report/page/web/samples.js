@@ -25,14 +25,16 @@ export const hasRoles = everyone.some(sample => roleOf(sample) !== "member");
 const hasGroups = everyone.some(groupNameOf);
 const hasMissing = everyone.some(sample => known(missingOf(sample)) && missingOf(sample) > 0);
 
-export const errorHead = axis => `SE of ${axis.name}`;
+const axisHead = ({ title, axes }, a) => axes[a].name + (title ? `, ${title.toLowerCase()}` : "");
+export const errorHead = (map, a) => `SE of ${axisHead(map, a)}`;
 
 // On the chosen axes, with the signs of the run's tables.
-function coordinateColumns({ title, axes, position, error }) {
+function coordinateColumns(map) {
+    const { axes, position, error } = map;
     return [...new Set(chosen.axes)].filter(a => a < axes.length).flatMap(a => [
-        { ...numberColumn(title ? `${axes[a].name}, ${title.toLowerCase()}` : axes[a].name,
-            sample => position[a][sample]), cell: sample => valueOf(position[a], sample) },
-        error && numberColumn(errorHead(axes[a]), sample => error[a][sample],
+        { ...numberColumn(axisHead(map, a), sample => position[a][sample]),
+            cell: sample => valueOf(position[a], sample) },
+        error && numberColumn(errorHead(map, a), sample => error[a][sample],
             value => value === 0 ? "0" : figures(value, 2)),
     ]);
 }

@@ -19,8 +19,8 @@ function withInterval([low, middle, high], text) {
 }
 
 // The ends of an axis that runs within the groups mean little, so its share between them is told.
-function endsCell({ verdict }, ends) {
-    return verdict !== "noise" && ends && html("span", {}, ends.groups.join(" ↔ "),
+function endsCell(ends) {
+    return !ends ? "–" : html("span", {}, ends.groups.join(" ↔ "),
         html("small", { class: "below" }, `${percent(ends.between, 0)} between groups`));
 }
 
@@ -35,8 +35,8 @@ function verdictTable({ axes, stable, noise_removed: withoutNoise }) {
             "that chance gives. Beyond that it is reordered if its best match lies within " +
             `${stable}°, and otherwise rotated. Strength is the weighted eigenvalue over ` +
             `the sampled one${withoutNoise ? ", both without the samples' own noise" : ""}. ` +
-            "Ends are the groups that lie farthest apart on the axis; they describe it only if " +
-            "most of its variance lies between groups.",
+            "Ends are the groups that lie farthest apart on an axis above noise; they describe " +
+            "it only if most of its variance lies between groups.",
     }, [
         { head: "Axis", cell: axis => html("b", {}, `PC${axes.indexOf(axis) + 1}`) },
         { head: "Verdict",
@@ -48,8 +48,8 @@ function verdictTable({ axes, stable, noise_removed: withoutNoise }) {
         { head: "Best match", numeric: true,
             cell: axis => axis.match ? `PC${axis.match} at ${degrees(axis.matched_angle)}` : "–" },
         ...namedGroups.length === 0 ? [] : [
-            { head: "Ends as sampled", cell: axis => endsCell(axis, axis.sampled_ends) },
-            { head: "Ends when weighted", cell: axis => endsCell(axis, axis.target_ends) },
+            { head: "Ends as sampled", cell: axis => endsCell(axis.sampled_ends) },
+            { head: "Ends when weighted", cell: axis => endsCell(axis.target_ends) },
         ],
     ], axes);
 }
