@@ -2,7 +2,7 @@
 
 #include "base/sizes.h"
 #include "evenpca/version.h"
-#include "report/page/table.h"
+#include "report/page/coordinates.h"
 
 #include <math.h>
 

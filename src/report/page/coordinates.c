@@ -1,268 +1,46 @@
-/* The pages of the commands that start from a table of coordinates. */
+#include "report/page/coordinates.h"
+
 #include "base/sizes.h"
-#include "evenpca/version.h"
-#include "report/page/pages.h"
-#include "report/page/table.h"
 
 #include <math.h>
 
-enum { MOST_PAIRED = 200, NEIGHBOURS_SHOWN = 3, CHANGES_NAMED = 3 };
-/* A group with more than this from one source is not called mixed. */
-static const double MIXED = 0.9;
-
-static int32_t nearest(const ep_rescaling *result, const ep_group_map *map, int64_t g) {
-    return map->neighbour[g * result->neighbours].group;
+json_t *ep_page_table_map(const ep_points *plotted, int map, const ep_coordinates *table) {
+    json_t *axes = json_array();
+    for (int64_t a = 0; a < plotted->axes; a++)
+        json_array_append_new(axes, ep_page_axis(table->axis[a].number, NAN));
+    return ep_points_map(plotted, map, axes);
 }
 
-static bool has_changed(const ep_rescaling *result, int64_t g) {
-    return result->neighbours > 0 && result->table->group_size[g] > 0 &&
-           nearest(result, &result->plain, g) != nearest(result, &result->rescaled, g);
+void ep_say_table_axes(FILE *out, const ep_coordinates *table) {
+    bool in_a_run = table->axes > 2;
+    for (int a = 1; a < table->axes; a++)
+        in_a_run &= table->axis[a].number == table->axis[0].number + a;
+    if (in_a_run)
+        fprintf(out, "PC%d to PC%d", table->axis[0].number, table->axis[table->axes - 1].number);
+    for (int a = 0; a < table->axes && !in_a_run; a++)
+        fprintf(out, "%sPC%d", ep_say_between(a, table->axes), table->axis[a].number);
 }
 
-static void say_changes(FILE *out, const ep_rescaling *result) {
-    const ep_names *groups = &result->table->groups;
-    fprintf(out, "Rescaling changes the nearest neighbour of %s of the %s groups",
-            result->changed ? ep_count_text(result->changed).text : "none",
-            ep_count_text(result->placed_groups).text);
-    int64_t named = 0, most = result->changed > CHANGES_NAMED ? 1 : CHANGES_NAMED;
-    for (int64_t g = 0; g < groups->count && named < most; g++)
-        if (has_changed(result, g))
-            fprintf(out, "%s %s is nearest to %s instead of %s",
-                    named++                  ? ";"
-                    : result->changed > most ? ". For example,"
-                                             : ":",
-                    groups->at[g], groups->at[nearest(result, &result->rescaled, g)],
-                    groups->at[nearest(result, &result->plain, g)]);
-    fputc('.', out);
-}
-
-static void say_rescaling(ep_page *page, const ep_rescaling *result) {
-    FILE *out = page->finding.stream;
-    if (result->neighbours > 0)
-        say_changes(out, result);
-    else
-        fputs("The samples were rescaled. Distances between groups need two groups or more.", out);
-    ep_say_origin(out, result->table);
-    if (result->factor == 1)
-        fprintf(out, "Coordinates are used as given, and the farthest is %.3g.", result->farthest);
-    else
-        fprintf(out, "Coordinates are first multiplied by %.4g, so that the farthest is %g.",
-                result->factor, result->farthest);
-    fputs(" Rescaled values are positions, not ancestry shares.", out);
-
-    out = page->methods.stream;
-    fputs("The coordinates of ", out);
-    ep_say_table(out, result->table);
-    fputs(" were rescaled by entropy with evenpca " EP_VERSION ", after Taleb, Zalloua, "
-          "Elbassioni, Hatzikirou, Henschel and Platt (2025, “Informational rescaling of PCA maps "
-          "with "
-          "application to genetic distance”, Computational and Structural Biotechnology Journal "
-          "27:48–56, doi:10.1016/j.csbj.2024.11.042). ",
-          out);
-    if (result->factor != 1)
-        fprintf(out, "All were first multiplied by %.6g, which made the largest in size %g. ",
-                result->factor, result->farthest);
-    fputs("Each sample’s coordinate ρ on each axis was replaced by −sign(ρ) ln(1 − ρ²) / 2.", out);
-    if (result->neighbours > 0)
-        fputs(" Samples were then averaged within groups, and Euclidean distances were taken "
-              "between the group centres.",
-              out);
-}
-
-static json_t *rescaling_map(const ep_points *plotted, const ep_rescaling *result, int which) {
-    const ep_group_map *map = which ? &result->rescaled : &result->plain;
-    json_t *entry = ep_page_table_map(plotted, which, result->table);
-    json_object_update_new(
-        entry,
-        json_pack("{ss so}", "title", which ? "Rescaled" : "Plain", "centres",
-                  ep_points_group_rows(plotted, map->centre, result->table->axes, plotted->axes)));
-    return entry;
-}
-
-/* The pairs of the largest groups, in the order (1, 0), (2, 0), (2, 1), ... */
-static json_t *list_pairs(ep_page *page, const ep_points *plotted, const ep_rescaling *result) {
-    int64_t groups = ep_min(plotted->listed, MOST_PAIRED), count = 0;
-    double *plain = ep_alloc(&page->pool, groups * groups, sizeof *plain);
-    double *rescaled = ep_alloc(&page->pool, groups * groups, sizeof *rescaled);
-    if (!plain || !rescaled)
-        return NULL;
-    for (const int64_t *a = plotted->source; a < plotted->source + groups; a++)
-        for (const int64_t *b = plotted->source; b < a; b++) {
-            plain[count] = ep_centre_distance(result, &result->plain, *a, *b);
-            rescaled[count++] = ep_centre_distance(result, &result->rescaled, *a, *b);
-        }
-    return json_pack("{sI so so}", "groups", (json_int_t)groups, "plain",
-                     ep_page_column(plain, count), "rescaled", ep_page_column(rescaled, count));
-}
-
-static json_t *neighbours_on(const ep_points *plotted, const ep_rescaling *result,
-                             const ep_group_map *map, int64_t g) {
-    json_t *list = json_array();
-    const ep_neighbour *near = map->neighbour + g * result->neighbours;
-    for (int i = 0; i < ep_min(result->neighbours, NEIGHBOURS_SHOWN); i++)
-        json_array_append_new(
-            list, json_pack("[if]", (int)plotted->page_group[near[i].group], near[i].distance));
-    return list;
-}
-
-static json_t *list_neighbours(const ep_points *plotted, const ep_rescaling *result) {
-    json_t *list = json_array();
-    for (const int64_t *g = plotted->source; g < plotted->source + plotted->listed; g++)
-        json_array_append_new(list, json_pack("{so so sb}", "plain",
-                                              neighbours_on(plotted, result, &result->plain, *g),
-                                              "rescaled",
-                                              neighbours_on(plotted, result, &result->rescaled, *g),
-                                              "changed", has_changed(result, *g)));
-    return list;
-}
-
-static json_t *reach_of(const ep_rescaling *result) {
-    double low = NAN, high = NAN;
-    for (int64_t i = 0; i < result->table->samples.count * result->table->axes; i++) {
-        low = fmin(low, result->plain.position[i]);
-        high = fmax(high, result->plain.position[i]);
-    }
-    return json_pack("[ff]", low, high);
-}
-
-int ep_write_rescaling_page(ep_output *output, const json_t *record, ep_log *log,
-                            const ep_rescaling *result, ep_error *err) {
-    EP_CLEANUP(ep_page_free) ep_page page = {0};
-    ep_points plotted;
-    if (ep_page_open(&page, output, record, log, err) ||
-        ep_points_of_table(&plotted, &page, result->table, result->plain.position,
-                           result->rescaled.position, NULL, 0, err) ||
-        ep_points_publish(&plotted, &page, &result->table->groups, err))
-        return 1;
-    say_rescaling(&page, result);
-    ep_page_set(
-        &page, "maps",
-        json_pack("[oo]", rescaling_map(&plotted, result, 0), rescaling_map(&plotted, result, 1)));
-    ep_page_set(&page, "rescaling",
-                json_pack("{so so so}", "reach", reach_of(result), "pairs",
-                          list_pairs(&page, &plotted, result), "neighbours",
-                          list_neighbours(&plotted, result)));
-    return ep_page_write(&page, "Entropy rescaling", err);
-}
-
-static void say_sources(FILE *out, const ep_ancestry *result) {
-    for (int s = 0; s < result->sources; s++)
-        fprintf(out, "%s%s", ep_say_between(s, result->sources), result->name[s]);
-}
-
-static void say_most_mixed(FILE *out, const ep_ancestry *result) {
-    const ep_names *groups = &result->table->groups;
-    int64_t best = -1;
-    double least = MIXED;
-    for (int64_t g = 0; g < groups->count; g++) {
-        double main_share = NAN;
-        for (int s = 0; s < result->sources; s++)
-            main_share = fmax(main_share, result->group_share[g * result->sources + s]);
-        if (main_share < least) {
-            least = main_share;
-            best = g;
-        }
-    }
-    if (best < 0)
-        return;
-    fprintf(out, " The most mixed group, %s, averages ", groups->at[best]);
-    for (int s = 0; s < result->sources; s++)
-        fprintf(out, "%s%.0f%% %s", ep_say_between(s, result->sources),
-                100 * result->group_share[best * result->sources + s], result->name[s]);
-    if (result->group_fitted[best] < result->table->group_size[best])
-        fprintf(out, ", over the %s of its %s samples with shares",
-                ep_count_text(result->group_fitted[best]).text,
-                ep_count_text(result->table->group_size[best]).text);
-    fputc('.', out);
-}
-
-static void say_ancestry_finding(FILE *out, const ep_ancestry *result) {
-    const ep_coordinates *table = result->table;
-    fputs("On ", out);
-    ep_say_table_axes(out, table);
-    if (result->far > 0)
-        fprintf(out, ", %s of ", ep_count_text(table->placed - result->far).text);
-    else
-        fputs(", all ", out);
+void ep_say_table(FILE *out, const ep_coordinates *table) {
+    int64_t groups = 0;
+    for (int64_t g = 0; g < table->groups.count; g++)
+        groups += table->group_size[g] > 0;
     ep_say_count(out, table->placed, "sample");
-    fputs(" can be described as mixes of ", out);
-    say_sources(out, result);
-    fputc('.', out);
-    if (result->far > 0)
-        fprintf(out, " The other %s far from every mix, and %s no shares.",
-                result->far == 1 ? "lies" : "samples lie", result->far == 1 ? "has" : "have");
-    say_most_mixed(out, result);
-    ep_say_origin(out, table);
-    if (result->from_ends)
-        fputs("Shares run from one end of PC1 to the other. ", out);
-    double error = NAN;
-    for (int s = 0; s < result->sources; s++)
-        error = fmax(error, result->share_error[s]);
-    if (!isnan(error))
-        fprintf(out,
-                "Among the sources’ own samples, a share has a standard deviation of up to %.1f "
-                "percentage points. ",
-                100 * error);
-    fputs("Shares describe positions on this map; they are not a model of descent.", out);
-}
-
-static void say_ancestry_methods(FILE *out, const ep_ancestry *result) {
-    fputs("Ancestry shares were derived with evenpca " EP_VERSION " from the coordinates of ", out);
-    ep_say_table(out, result->table);
-    if (result->from_ends) {
-        fprintf(out,
-                ". PC1 was mapped linearly onto shares from 0 to 1, between its minimum (%s) and "
-                "its maximum (%s). ",
-                result->name[0], result->name[1]);
-    } else {
-        fputs(". Each sample was given the non-negative shares, summing to 1, whose mix of the "
-              "centres of ",
-              out);
-        say_sources(out, result);
-        fputs(" lay nearest to it. ", out);
+    if (groups > 0) {
+        fputs(" in ", out);
+        ep_say_count(out, groups, "group");
     }
-    if (result->far > 0) {
-        fputs("No shares were given to ", out);
-        ep_say_count(out, result->far, "sample");
-        fputs(result->from_ends
-                  ? " whose distance from PC1 exceeded a tenth of its range plus three times the "
-                    "upper quartile of such distances. "
-                  : " whose distance from that mix, on the axes above noise, exceeded what the "
-                    "sources’ own scatter, the sample’s standard errors and an allowance for "
-                    "related populations could explain. ",
-              out);
+    fputs(" on ", out);
+    ep_say_table_axes(out, table);
+}
+
+void ep_say_origin(FILE *out, const ep_coordinates *table) {
+    fputs("\nThe map has ", out);
+    ep_say_table(out, table);
+    fprintf(out, ", from %s. ", table->samples.path);
+    if (table->placed < table->samples.count) {
+        fputs("It leaves out ", out);
+        ep_say_count(out, table->samples.count - table->placed, "sample");
+        fputs(" without coordinates. ", out);
     }
-    fputs("The shares describe positions on these axes, and rest on no model of admixture.", out);
-}
-
-static json_t *list_shares(const ep_points *plotted, const ep_ancestry *result) {
-    json_t *sources = json_array(), *fitted = json_array();
-    for (int64_t s = 0; s < result->sources; s++)
-        json_array_append_new(
-            sources,
-            json_pack("{so so}", "name", ep_json_text(result->name[s]), "position",
-                      ep_page_numbers(result->centre + s * result->table->axes, plotted->axes)));
-    for (int64_t g = 0; g < plotted->listed; g++)
-        json_array_append_new(fitted, json_integer(result->group_fitted[plotted->source[g]]));
-    return json_pack(
-        "{so so so so}", "sources", sources, "fitted", fitted, "share", ep_points_details(plotted),
-        "means",
-        ep_points_group_rows(plotted, result->group_share, result->sources, result->sources));
-}
-
-int ep_write_ancestry_page(ep_output *output, const json_t *record, ep_log *log,
-                           const ep_ancestry *result, ep_error *err) {
-    EP_CLEANUP(ep_page_free) ep_page page = {0};
-    const ep_coordinates *table = result->table;
-    ep_points plotted;
-    if (ep_page_open(&page, output, record, log, err) ||
-        ep_points_of_table(&plotted, &page, table, table->position, NULL, result->share,
-                           result->sources, err) ||
-        ep_points_publish(&plotted, &page, &table->groups, err))
-        return 1;
-    say_ancestry_finding(page.finding.stream, result);
-    say_ancestry_methods(page.methods.stream, result);
-    ep_page_set(&page, "maps", json_pack("[o]", ep_page_table_map(&plotted, 0, table)));
-    ep_page_set(&page, "ancestry", list_shares(&plotted, result));
-    return ep_page_write(&page, "Ancestry shares", err);
 }

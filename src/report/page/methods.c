@@ -6,7 +6,7 @@
 #include "evenpca/version.h"
 #include "matrix/matrix.h"
 #include "report/cleaning_summary.h"
-#include "report/page/fit.h"
+#include "report/page/finding.h"
 
 #include <math.h>
 

@@ -3,6 +3,7 @@
 #define EVENPCA_REPORT_PAGE_PAGE_H
 
 #include "evenpca/names.h"
+#include "report/page/words.h"
 #include "report/record.h"
 
 /* The most axes that a page's maps and loadings offer. */
@@ -50,12 +51,5 @@ json_t *ep_page_axis(int64_t number, double proportion);
 const char *ep_text_at(const json_t *object, const char *key);
 /* Writes the text, escaped for the content of an element, between two pieces of markup. */
 void ep_put_html(FILE *stream, const char *start, const char *text, const char *end);
-
-/* Prints "1 group" or "1,200 groups". */
-void ep_say_count(FILE *stream, int64_t count, const char *noun);
-/* What precedes item i of a list in a sentence: nothing, a comma or "and". */
-const char *ep_say_between(int64_t i, int64_t count);
-/* Prints "PC1 to PC3 and PC5" for the axes that are chosen, and returns how many are. */
-int64_t ep_say_axes(FILE *stream, const bool *chosen, int64_t axes);
 
 #endif

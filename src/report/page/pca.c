@@ -1,6 +1,6 @@
 #include "base/sizes.h"
 #include "report/fit_summary.h"
-#include "report/page/fit.h"
+#include "report/page/finding.h"
 #include "report/page/loadings.h"
 #include "report/page/markers.h"
 #include "report/page/methods.h"

@@ -1,7 +1,7 @@
 #include "analysis/sensitivity/spread.h"
 #include "base/sizes.h"
 #include "evenpca/version.h"
-#include "report/page/fit.h"
+#include "report/page/finding.h"
 #include "report/page/loadings.h"
 #include "report/page/methods.h"
 #include "report/page/pages.h"

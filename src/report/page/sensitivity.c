@@ -1,6 +1,6 @@
 #include "base/sizes.h"
 #include "report/fit_summary.h"
-#include "report/page/fit.h"
+#include "report/page/finding.h"
 #include "report/page/methods.h"
 #include "report/page/pages.h"
 #include "report/sensitivity_summary.h"

@@ -14,7 +14,7 @@ const PANEL_GAP = 12, LEAST_PANEL = 290, TITLE_HEIGHT = 20, BELOW_PANEL = 48;
 // Stands in for the second axis of results that have only one.
 export const SPREAD_AXIS = { name: "Groups, spread apart", ticks: [] };
 
-export function axisLabel(axis) {
+function axisLabel(axis) {
     const remarks = [axis.proportion && percent(axis.proportion), axis.noise && "not above noise",
         axis.doubt, axis.reversed && "reversed"].filter(Boolean);
     return remarks.length ? `${axis.name} (${remarks.join(", ")})` : axis.name;

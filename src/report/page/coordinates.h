@@ -1,6 +1,6 @@
 /* What the pages of the commands that start from a table of coordinates share. */
-#ifndef EVENPCA_REPORT_PAGE_TABLE_H
-#define EVENPCA_REPORT_PAGE_TABLE_H
+#ifndef EVENPCA_REPORT_PAGE_COORDINATES_H
+#define EVENPCA_REPORT_PAGE_COORDINATES_H
 
 #include "report/page/points.h"
 
