@@ -92,8 +92,11 @@ def test_the_methods_say_what_stood_for_the_calls(tmp_path, field, said, unsaid)
         *([1, j + 1, ".", "A", "G", ".", ".", ".", field, *(texts[int(g)] for g in calls)]
           for j, calls in enumerate(dosages.T))])
     outputs = analyse("pca", tmp_path / "in.vcf", "--calls", field, "-k", 2, BY_DEFAULT,
-                      out=tmp_path / "out")
+                      "--model-axes", "all", out=tmp_path / "out")
     assert said in methods(outputs) and not re.search(unsaid, methods(outputs) + finding(outputs))
+    projected = analyse("project", tmp_path / "in.vcf", "--calls", field, "--model",
+                        outputs.path("model"), out=tmp_path / "again")
+    assert ("likelihoods" in methods(projected)) == (field == "PL")
 
 
 def test_the_methods_count_those_whom_a_compared_target_leaves_out(cohort):

@@ -84,9 +84,9 @@ static void say_scan(ep_page *page, const ep_scan *scan) {
     ep_say_count(out, scan->axes, "component");
     fprintf(out,
             " above noise were compared with those of the common markers by a Mahalanobis "
-            "distance, taken as chi-squared "
-            "(after Luu et al. 2017, Molecular Ecology Resources 17:67–77). The Bonferroni limit "
-            "was p < %.2g. ",
+            "distance (after Luu et al. 2017, Molecular Ecology Resources 17:67–77), %s. The "
+            "Bonferroni limit was p < %.2g. ",
+            scan->by_rank ? "whose rank gave an empirical p-value" : "taken as chi-squared",
             ep_scan_limit(scan));
 }
 

@@ -130,16 +130,19 @@ static void say_methods(FILE *out, const ep_projection *projection) {
             placed == 1 ? "was" : "were");
     say_model(out, &projection->model);
     say_match(out, projection);
+    if (projection->likelihoods)
+        ep_say_likelihood_methods(out);
     ep_say_map_methods(out, map);
     if (unfit > 0)
         fprintf(out,
                 "Samples were left out (n = %s) if they seemed to count the other allele, or to "
                 "lack all homozygous reference calls. ",
                 ep_count_text(unfit).text);
-    fputs(
-        "Intervals span 1.96 standard errors either side. They reflect missing and pseudo-haploid "
-        "calls, but not genotyping error or the uncertainty of the components.",
-        out);
+    fprintf(out,
+            "Intervals span 1.96 standard errors either side. They reflect %s, but not genotyping "
+            "error or the uncertainty of the components.",
+            projection->likelihoods ? "the information that a sample lacks"
+                                    : "missing and pseudo-haploid calls");
 }
 
 int ep_write_projection_page(ep_output *output, const json_t *record, ep_log *log,
