@@ -157,10 +157,11 @@ def test_every_sample_has_its_role_and_reason(tmp_path):
     dosages, labels = drifted_groups(7, [20, 20, 3], 3000, fst=0.1)
     dosages[0] = np.nan
     dosages[1, 6:] = np.nan
-    dosages[2, 1000:] = np.nan
+    dosages[2, 250:] = np.nan
     dosages[3] = 2.0 * (dosages[3] > 0.5 + np.arange(3000) % 2)
+    dosages[3, 2000:] = np.nan
     prefix = write_bed(tmp_path / "cohort", dosages, labels)
-    options = ("--groups", f"{prefix}.groups.tsv", "--target", "equal", "-k", 2)
+    options = ("--groups", f"{prefix}.groups.tsv", "--target", "equal", "-k", 2, "--clean", "auto")
     fit = analyse("pca", prefix, *options, "--evec", out=tmp_path / "fit")
     table = fit.table("map")
     assert table.header == "FID IID group role called PC1 PC2 SE1 SE2 reason".split()
