@@ -42,8 +42,9 @@ def calibration_error(table, truth, rows):
     return np.mean([abs(stated[part].mean() - right[part].mean()) for part in bins])
 
 
+@pytest.mark.parametrize("clean", ["auto", "none"])
 @pytest.mark.parametrize("missing", [0, 0.9])
-def test_probabilities_are_calibrated_among_close_groups(tmp_path, missing):
+def test_probabilities_are_calibrated_among_close_groups(tmp_path, missing, clean):
     sizes, new = [150, 60, 40], 500
     dosages, labels = drifted_groups(1, [size + new for size in sizes], 3000, 0.004 + missing / 100)
     member = np.concatenate([np.arange(size + new) < size for size in sizes])
@@ -51,7 +52,7 @@ def test_probabilities_are_calibrated_among_close_groups(tmp_path, missing):
     dosages, labels, members = dosages[order], [labels[i] for i in order], sum(sizes)
     dosages[members:] = masked(dosages[members:], missing, 0)
     fit = fit_first(tmp_path, dosages, members, "-k", 4, "--groups", tmp_path / "cohort.groups.tsv",
-                    groups=labels)
+                    "--clean", clean, groups=labels)
     table = analyse("assign", fit.path("map.tsv"), out=tmp_path / "out").table("assigned")
     rows = members + np.flatnonzero(~np.isnan(table.numbers("probability")[members:]))
     error = calibration_error(table, labels, rows)
