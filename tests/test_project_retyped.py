@@ -14,7 +14,7 @@ def retyped(dosages, share, seed):
 
 @pytest.mark.parametrize("clean", ["auto", "none"])
 @pytest.mark.parametrize("missing_in_fit", [0, 0.1])
-def test_members_typed_again_keep_their_places_and_strangers_do_not(tmp_path, missing_in_fit, clean):
+def test_members_typed_again_keep_their_places_but_not_strangers(tmp_path, missing_in_fit, clean):
     """Each stranger is from the member's own group."""
     dosages, _ = drifted_groups(4, [200, 140, 60], 8000)
     members, strangers = dosages[::2], dosages[1::2]
@@ -55,6 +55,19 @@ def test_thousand_genomes_typed_again(data, tmp_path, clean):
     shares = known(retyped(dosages, 0.01, 0)), known(dosages[other])
     print("known among members and among strangers", shares)
     assert shares[0] >= 0.99 and shares[1] <= 0.005
+
+
+@pytest.mark.parametrize("options", [[], ["--target", "equal", *ALL_AXES]])
+@pytest.mark.parametrize("arrays", [1, 2])
+def test_members_with_missing_calls_are_known_by_the_same_calls(tmp_path, arrays, options):
+    dosages, groups = drifted_groups(4, [30, 20, 14], 3000, missing=0.2)
+    dosages[::2, :1200 * (arrays - 1)] = np.nan
+    prefix = write_bed(tmp_path / "panel", dosages, groups)
+    fit = analyse("pca", prefix, BY_DEFAULT, "--groups", f"{prefix}.groups.tsv", *options,
+                  out=tmp_path / "fit")
+    done = analyse("project", prefix, "--model", fit.path("model"), out=tmp_path / "placed",
+                   ranks=arrays)
+    assert done.table("map")["reason"] == ["member"] * 64
 
 
 @pytest.mark.parametrize("missing_in_fit", [0, 0.1])

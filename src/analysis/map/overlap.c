@@ -46,24 +46,24 @@ static void copy_place(const ep_map *from, int64_t i, ep_map *to, int64_t j) {
     memcpy(ep_dense_row(to->error, j), ep_dense_row(from->error, i), bytes);
 }
 
-static bool is_score(const double *values, double unit, const double *score, const ep_model *model,
-                     int64_t first) {
-    for (int64_t a = first; a < model->axes; a++)
-        if (!(fabs(unit * values[a] - score[a]) <= SAME_SCORE * model->scale.radius))
+static bool is_score(const double *values, const double *score, int64_t axes, double radius) {
+    for (int64_t a = 0; a < axes; a++)
+        if (!(fabs(values[a] - score[a]) <= SAME_SCORE * radius))
             return false;
     return true;
 }
 
-/* A score is a sum with missing calls at the mean, or else a least-squares position. That
- * is a newcomer's only past the axes above noise, or if those are all. */
-static bool has_same_calls(const ep_projection *projection, int64_t i, const double *score) {
+/* A score is a sum with missing calls at the mean, or else a least-squares solution. Beyond the
+ * leading axes, that depends on axes which the model may lack. */
+static bool has_same_calls(const ep_projection *projection, int64_t i, const ep_members *members,
+                           int64_t member) {
     const ep_model *model = &projection->model;
-    int64_t leading = model->axes;
-    while (leading > 0 && !model->axis[leading - 1].above_noise)
-        leading--;
-    return is_score(ep_dense_row(projection->scores, i), 1, score, model, 0) ||
-           is_score(ep_dense_row(projection->map.position, i), model->scale.radius, score, model,
-                    leading % model->axes);
+    const double *sum = ep_dense_row(projection->scores, i), *solution = sum + model->axes;
+    const double *score = ep_dense_row(members->scores, member);
+    int64_t leading = ep_leading_axes(model), called = projection->map.entry[i].called;
+    return is_score(sum, score, model->axes, model->scale.radius) ||
+           (called < model->markers && called == members->map.entry[member].called &&
+            is_score(solution, score, leading > 0 ? leading : model->axes, model->scale.radius));
 }
 
 /* PLINK joins the two IDs with _ in a VCF, and EIGENSOFT with a colon. `fid` may be NULL. */
@@ -119,8 +119,7 @@ static int recognise(roster *self, ep_projection *projection, ep_error *err) {
             continue;
         self->doubled[member] |= strcmp(entry->fid, self->map->entry[member].fid) == 0 &&
                                  strcmp(entry->iid, self->map->entry[member].iid) == 0;
-        bool same_calls =
-            has_same_calls(projection, i, ep_dense_row(self->members->scores, member));
+        bool same_calls = has_same_calls(projection, i, self->members, member);
         if (!same_calls && !(entry->role == EP_ROLE_PLACED &&
                              ep_is_retyped(&self->retyping, self->members, member, map, i))) {
             bool namesake = entry->role == EP_ROLE_PLACED && is_member(self, member);

@@ -158,14 +158,13 @@ void ep_place(const ep_placer *placer, bool member, double *sums, double *result
         fill(position, 2 * axes, NAN);
         return;
     }
-    int64_t leading = member ? placer->leading : 0;
     if (also) {
         solve(normal, also, axes, position, error);
-        solve(normal, also, leading, position, error);
+        solve(normal, also, placer->leading, position, error);
         memcpy(also, position, axes * sizeof *also);
     }
     double explained = solve(normal, sums + EP_SUM_AXES, axes, position, error);
-    solve(normal, sums + EP_SUM_AXES, leading, position, error);
+    solve(normal, sums + EP_SUM_AXES, member ? placer->leading : 0, position, error);
     double residual = fmax(0, sums[EP_SUM_SQUARES] - (member ? 0 : explained));
     double freedom = called - (member ? 0 : (double)axes);
     double noise = (residual + PRIOR_CALLS * scale->noise) / (freedom + PRIOR_CALLS);
@@ -176,6 +175,13 @@ void ep_place(const ep_placer *placer, bool member, double *sums, double *result
         position[a] /= scale->radius;
         error[a] = sqrt(noise * (inflation - (haploid ? 0.5 : 1))) / scale->radius;
     }
+}
+
+int64_t ep_leading_axes(const ep_model *model) {
+    int64_t leading = model->axes;
+    while (leading > 0 && !model->axis[leading - 1].above_noise)
+        leading--;
+    return leading;
 }
 
 int ep_map_start(ep_map *map, int64_t count, int64_t axes, ep_error *err) {

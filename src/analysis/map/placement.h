@@ -27,8 +27,11 @@ void ep_placer_prepare(ep_placer *placer, ep_pool *pool);
 
 /* Fills a result, with NAN if the calls do not determine the position, and spoils the triangle. A
  * member's x'x must hold its own noise, and its x'v must be free of it. `also` is NULL, or a second
- * x'v, which its solution replaces. */
+ * x'v, which is replaced by its solution as a member's. */
 void ep_place(const ep_placer *placer, bool member, double *sums, double *result, double *also);
+
+/* Rank 0. The placer's `leading` in a pairwise fit, if the model has every axis above noise. */
+int64_t ep_leading_axes(const ep_model *model);
 
 /* Allocates `count` entries. */
 EP_CHECKED int ep_map_start(ep_map *map, int64_t count, int64_t axes, ep_error *err);

@@ -40,6 +40,7 @@ static int read_groups(ep_projection *projection, int32_t **group, ep_log *log, 
 }
 
 /* The scores that the samples would have had in the fit, where a missing call counts as -centre.
+ * After them come the sums that a pairwise fit would have solved for its scores.
  * `lacking` is zeroed work space for one row. */
 static void find_scores(const ep_model *model, ep_dense sums, double *lacking, ep_dense scores) {
     for (int64_t j = 0; j < model->markers; j++) {
@@ -51,6 +52,7 @@ static void find_scores(const ep_model *model, ep_dense sums, double *lacking, e
         const double *row = ep_dense_row(sums, i), *called = ep_sums_centre(row, model->axes);
         for (int64_t a = 0; a < model->axes; a++)
             ep_dense_row(scores, i)[a] = row[EP_SUM_AXES + a] - (lacking[a] - called[a]);
+        memcpy(ep_dense_row(scores, i) + model->axes, row + EP_SUM_AXES, model->axes * sizeof *row);
     }
 }
 
@@ -76,12 +78,15 @@ static int place(ep_projection *projection, ep_streamed *streamed, int64_t count
     const ep_grid *grid = &projection->grid;
     const ep_model *model = &projection->model;
     ep_placer placer = {.axes = model->axes, .markers = model->markers, .scale = model->scale};
+    placer.leading = ep_grid_is_root(grid) ? ep_leading_axes(model) : 0;
+    ep_comm_bcast(&grid->all, &placer.leading, sizeof placer.leading);
     ep_placer_prepare(&placer, &streamed->pool);
     int64_t rows = streamed->sums.rows, axes = model->axes;
     ep_dense results = ep_dense_new(&streamed->pool, rows, ep_result_width(axes));
-    ep_dense mine = ep_dense_new(&streamed->pool, rows, axes);
+    ep_dense mine = ep_dense_new(&streamed->pool, rows, 2 * axes);
     double *work = ep_alloc(&streamed->pool, axes, sizeof *work);
-    projection->scores = ep_dense_new(&projection->pool, ep_grid_is_root(grid) ? count : 0, axes);
+    projection->scores =
+        ep_dense_new(&projection->pool, ep_grid_is_root(grid) ? count : 0, mine.columns);
     *tallies = ep_dense_new(&streamed->pool, projection->scores.rows, EP_TALLIES);
     if (ep_comm_check(&grid->all, &streamed->pool, err) ||
         ep_comm_check(&grid->all, &projection->pool, err))
@@ -89,11 +94,12 @@ static int place(ep_projection *projection, ep_streamed *streamed, int64_t count
     find_scores(model, streamed->sums, work, mine);
 #pragma omp parallel for schedule(static) if (rows > EP_PAIR_ROWS)
     for (int64_t i = 0; i < rows; i++)
-        ep_place(&placer, false, ep_dense_row(streamed->sums, i), ep_dense_row(results, i), NULL);
+        ep_place(&placer, false, ep_dense_row(streamed->sums, i), ep_dense_row(results, i),
+                 ep_dense_row(mine, i) + axes);
     finish_tallies(model, streamed->sums, results, streamed->tallies);
     projection->map.scale = model->scale;
     int failed = grid->my_column == 0 &&
-                 (ep_comm_gatherv(&grid->column, mine.at, streamed->sample, rows, axes,
+                 (ep_comm_gatherv(&grid->column, mine.at, streamed->sample, rows, mine.columns,
                                   projection->scores.at, err) ||
                   ep_comm_gatherv(&grid->column, streamed->tallies.at, streamed->sample, rows,
                                   EP_TALLIES, tallies->at, err));

@@ -25,13 +25,13 @@ ep_demand ep_projection_demand(const ep_job *job, double room) {
                        ep_summer_bytes(axes, job->resources.threads) +
                        links * (sizeof(ep_links) + 1 + sizeof(ep_marker_run));
     double placing =
-        ep_words((rows + samples) * (double)(ep_result_width(axes) + axes + EP_TALLIES + 8) +
+        ep_words((rows + samples) * (double)(ep_result_width(axes) + 2 * axes + EP_TALLIES + 8) +
                  job->resources.threads * (double)(axes * axes));
     ep_demand sum = ep_load_demand(job, room);
     sum.passing = ep_words(rows * (parts * (width + EP_TALLIES) + 4)) + fmax(streaming, placing);
     sum.passing = fmax(sum.passing, job->reading);
     sum.kept =
-        model_bytes(job) + ep_map_bytes(job->samples, axes) + ep_words(samples * (double)axes);
+        model_bytes(job) + ep_map_bytes(job->samples, axes) + ep_words(2 * samples * (double)axes);
     sum.seconds += ep_placing_seconds(job, 1) + ep_job_pass_seconds(job, 2);
     sum.traffic += ep_words(rows * width) * (job->grid_columns > 1);
     return sum;
