@@ -18,12 +18,16 @@ def plain_reading(path):
     text = (gzip.decompress(content) if path.suffix == ".gz" else content).decode()
     rows = [line.split("\t") for line in text.splitlines() if line and line[0] != "#"]
 
-    def dosage(call):
-        alleles = set(call.split(":")[0].replace("|", "/").split("/"))
-        return NA if "." in alleles else ("0" not in alleles) + (alleles != {"0"})
+    def dosage(keys, call):
+        fields = dict(zip(keys.split(":"), call.split(":")))
+        alleles = fields["GT"].replace("|", "/").removeprefix("/").split("/")
+        if "." in alleles or fields.get("DP" if "DP" in keys.split(":") else "MIN_DP") == "0":
+            return NA
+        share = 1 - alleles.count("0") / len(alleles)
+        return np.floor(2 * share * 127 + 0.5) / 127
 
-    return [[dosage(call) for call in row[9:]] for row in rows
-            if row[6] in (".", "PASS") and row[8].startswith("GT")]
+    return [[dosage(row[8], call) for call in row[9:]] for row in rows
+            if (row[6] == "." or "PASS" in row[6].split(";")) and row[8].startswith("GT")]
 
 
 @pytest.mark.parametrize("name", [
@@ -72,11 +76,15 @@ def test_mallard(data, read):
     folder = data / "mallard"
     matrix = folder / "mallard_genotype_Kraus2012"
     digits = np.loadtxt(matrix).T
-    got = read(matrix, sample_names=folder / "mallard_samples_Kraus2013",
-               marker_names=folder / "mallard_snps_Kraus2013")
+    labels = folder / "labels.tsv"
+    got = read(matrix, sample_names=labels, marker_names=folder / "mallard_snps_Kraus2013")
     assert got.holds(np.where(digits == 9, NA, digits))
     assert (got.iid[0], got.id[0]) == ("ATHO001", "ss263068950")
-    assert read(matrix, labels=folder / "labels.tsv").iid == got.iid
+    published = folder / "mallard_samples_Kraus2013"  # region, site and ID, without headings
+    assert got.iid == [line.split()[2] for line in published.read_text().splitlines()]
+    assert "put them first, or head their column ID" in read.refusal(matrix, sample_names=published)
+    numbered = read(matrix, labels=labels, rows="markers")
+    assert numbered.iid == [str(i + 1) for i in range(len(digits))]
 
 
 def test_hgdp_is_taken_for_human(data, read):

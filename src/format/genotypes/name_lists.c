@@ -32,7 +32,12 @@ int ep_sample_names_read(const char *path, ep_samples *samples, ep_error *err) {
                            ep_sheet_cell(&sheet, row, column), err))
             return 1;
     samples->path = path;
-    return ep_samples_check_distinct(samples, err);
+    if (!ep_samples_check_distinct(samples, err))
+        return 0;
+    if (sheet.body == 0 && sheet.columns > 1)
+        ep_error_add(err, ". If the IDs are in another column, put them first, or head their "
+                          "column ID");
+    return 1;
 }
 
 int ep_marker_names_read(const char *path, ep_markers *markers, ep_error *err) {
