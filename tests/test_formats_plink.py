@@ -137,6 +137,32 @@ def test_damaged_pgen(tmp_path, read, bed, name, change, words):
     assert words in read.refusal("p")
 
 
+def one_record(kind, record):
+    """A .pgen of one marker and 70 samples."""
+    return struct.pack("<3BIIBQBH", 0x6c, 0x1b, 0x10, 1, 70, 0x45, 23, kind, len(record)) + record
+
+
+def heterozygotes_listed(last):
+    """A difflist of the first 64 samples, and of one more in a second group."""
+    return bytes([65, 0, last, 0]) + b"\x55" * 16 + b"\x01" * 64
+
+
+@pytest.mark.parametrize("kind, sound, calls, damaged", [
+    (0, b"\xff" * 17 + b"\x0f", [NA] * 70, b"\xff" * 18),
+    (4, b"\0", [0] * 70, b"\0" * 9),
+    (0x10, bytes(19), [0] * 70, bytes(18)),
+    (4, heterozygotes_listed(64), [1] * 65 + [0] * 5, heterozygotes_listed(63)),
+    (0x40, b"\x03" + bytes(17) + b"\xff" * 2 + bytes(138), [NA] + [0] * 69,
+     bytes(18) + b"\xff" * 2 + bytes(138))],
+    ids=["spare bits", "spare bytes", "lost track", "unordered list", "call without dosage"])
+def test_pgen_record_that_contradicts_itself(tmp_path, read, kind, sound, calls, damaged):
+    write_bed(tmp_path / "a", np.zeros((70, 1)))
+    (tmp_path / "a.pgen").write_bytes(one_record(kind, sound))
+    assert read("a.pgen").holds_sites(calls)
+    (tmp_path / "a.pgen").write_bytes(one_record(kind, damaged))
+    assert "a.pgen is damaged in the record of marker 1" in read.refusal("a.pgen")
+
+
 def test_bed_by_prefix_or_name_and_from_convertf(tmp_path, read, bed):
     assert read("a", block=7, readers=3).holds_bed(bed)
     assert read("a.bed").iid == IDS

@@ -217,7 +217,8 @@ static int decode(const ep_part *part, decoder *own, int64_t row, int64_t last_r
         return 0;
     }
     int64_t used = ep_pgen_decode(encoding_of(file, row), bytes, size, part->samples, record);
-    if (used < 0)
+    bool more_tracks = file->type[row % BLOCK] > ENCODING_BITS;
+    if (used < 0 || (used < whole) != more_tracks)
         return fail_damaged(part, "record", row, err);
     own->rest = bytes + used;
     own->rest_size = size - used;

@@ -61,8 +61,9 @@ static inline bool start_difflist(cursor *from, int64_t samples, bool has_values
 /* Moves list->sample to entry k, which follows the last one. */
 static inline bool step_difflist(cursor *from, difflist *list, int64_t k) {
     if (k % GROUP == 0) {
-        list->sample =
+        int64_t first =
             (int64_t)ep_little_endian(list->firsts + k / GROUP * list->width, list->width);
+        list->sample = k == 0 || first > list->sample ? first : list->samples;
     } else {
         int64_t gap = take_varint(from);
         list->sample = gap > 0 ? list->sample + gap : list->samples;
@@ -128,7 +129,9 @@ static bool decode_main(ep_pgen_encoding encoding, cursor *from, int64_t samples
     int64_t record_size = ep_record_size(samples);
     switch (encoding) {
     case EP_PGEN_PLAIN:
-        if (from->end - from->at < record_size)
+        /* The spare bits of the last byte must be zero. */
+        if (from->end - from->at < record_size ||
+            (samples % 4 && from->at[record_size - 1] >> 2 * (samples % 4)))
             return false;
         ep_codes_from_copies(memcpy(record, from->at, record_size), record_size);
         from->at += record_size;
@@ -184,18 +187,20 @@ static bool skip_phase(cursor *from, const uint8_t *calls, int64_t samples) {
     return skip(from, ep_ceil_div(phased, 8));
 }
 
+/* `dosage` holds the call. Only where that is missing may the dosage be. */
 static inline bool take_dosage(cursor *from, uint8_t *dosage) {
     enum { ONE = 1 << 14 };
     if (from->end - from->at < 2)
         return false;
     unsigned value = (unsigned)ep_little_endian(from->at, 2);
     from->at += 2;
+    if (value > 2 * ONE)
+        return value == UINT16_MAX && *dosage == EP_DOSAGE_MISSING;
     unsigned parts = (value * UINT8_MAX + ONE / 2) / ONE;
     bool from_bgen = (parts * ONE + UINT8_MAX / 2) / UINT8_MAX == value;
-    *dosage = value > 2 * ONE ? EP_DOSAGE_MISSING
-              : from_bgen     ? ep_dosage_of_255ths((uint16_t)parts)
-                              : (uint8_t)((value * EP_DOSAGE_ONE + ONE / 2) / ONE);
-    return value <= 2 * ONE || value == UINT16_MAX;
+    *dosage = from_bgen ? ep_dosage_of_255ths((uint16_t)parts)
+                        : (uint8_t)((value * EP_DOSAGE_ONE + ONE / 2) / ONE);
+    return true;
 }
 
 /* The list is gone through twice, since the values start where it ends. */
