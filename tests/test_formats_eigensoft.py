@@ -95,6 +95,14 @@ def test_damaged(tmp_path, read, layout, name, change, words):
     assert words in read.refusal("e")
 
 
+@pytest.mark.parametrize("name, words", [
+    (b"T2", "sample 'S2' is not in e.ind"), (b"S1", "e.ind lists sample 'S1' twice")])
+def test_ancestrymap_finds_each_sample_beside_an_ignored_one(tmp_path, read, name, words):
+    write(tmp_path, "ANCESTRYMAP")
+    edit(tmp_path / "e.ind", lambda old: old.replace(b"Control", b"Ignore", 1).replace(b"S2", name))
+    assert words in read.refusal("e")
+
+
 def test_tgeno_with_short_rows_padded(tmp_path, read):
     dosages = write(tmp_path, "TGENO")
     edit(tmp_path / "e.geno", lambda old: old[:48] + b"".join(

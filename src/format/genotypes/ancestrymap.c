@@ -24,35 +24,41 @@ static int load_calls(ep_part *part, const ep_names *samples, const ep_names *ma
         if (j < 0)
             return ep_lines_fail(&lines, err, "marker '%.100s' is not in %s", field[MARKER],
                                  part->marker_path);
-        if (i < 0 && part->omitted.count == 0)
+        if (i < 0)
             return ep_lines_fail(&lines, err, "sample '%.100s' is not in %s", field[SAMPLE],
                                  part->sample_path);
         uint8_t code = EP_CODE_MISSING;
         if (strcmp(field[COPIES], "-1") != 0 &&
             (strlen(field[COPIES]) != 1 || ep_codes_from_digits(field[COPIES], 1, &code) >= 0))
             return ep_lines_fail(&lines, err, "expected 0, 1, 2, or -1 for missing");
-        if (i >= 0)
-            ep_record_set(part->loaded + j * ep_record_size(part->samples), i,
-                          ep_record_get(&code, 0));
+        ep_record_set(part->loaded + j * ep_record_size(samples->count), i,
+                      ep_record_get(&code, 0));
     }
+}
+
+static int index_ids(const ep_part *part, ep_names *ids, const char *what, const char *path,
+                     ep_error *err) {
+    if (ep_names_index(ids, err))
+        return 1;
+    for (int64_t k = 0; k < ids->count; k++)
+        if (ep_names_find(ids, ids->at[k]) != k)
+            return ep_fail(err, "%s lists %s '%.100s' twice, but %s finds %ss by their ID", path,
+                           what, ids->at[k], part->path, what);
+    return 0;
 }
 
 int ep_ancestrymap_load(ep_part *part, ep_error *err) {
     EP_CLEANUP(ep_samples_free) ep_samples samples = {0};
     EP_CLEANUP(ep_markers_free) ep_markers markers = {0};
-    EP_CLEANUP(ep_omitted_free) ep_omitted ignored = {0};
-    if (ep_ind_read(part->sample_path, &samples, &ignored, err) ||
-        ep_snp_read(part->marker_path, &markers, err) || ep_names_index(&samples.iid, err) ||
-        ep_names_index(&markers.id, err) ||
-        ep_part_check_count(part, part->samples, samples.count, "samples", part->sample_path,
-                            err) ||
+    if (ep_ind_read(part->sample_path, &samples, NULL, err) ||
+        ep_snp_read(part->marker_path, &markers, err) ||
+        index_ids(part, &samples.iid, "sample", part->sample_path, err) ||
+        index_ids(part, &markers.id, "marker", part->marker_path, err) ||
+        ep_part_check_count(part, part->samples + part->omitted.count, samples.count, "samples",
+                            part->sample_path, err) ||
         ep_part_check_count(part, part->markers, markers.count, "markers", part->marker_path, err))
         return 1;
-    for (int64_t j = 0; j < markers.count; j++)
-        if (ep_names_find(&markers.id, markers.id.at[j]) != j)
-            return ep_fail(err, "%s lists marker '%.100s' twice, but %s finds markers by their ID",
-                           part->marker_path, markers.id.at[j], part->path);
-    int64_t bytes = part->markers * ep_record_size(part->samples);
+    int64_t bytes = part->markers * ep_record_size(samples.count);
     part->loaded = ep_alloc(&part->lasting, bytes, 1);
     if (!part->loaded)
         return ep_pool_check(&part->lasting, err);

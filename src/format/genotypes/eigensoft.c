@@ -193,6 +193,16 @@ static int read_transposed(ep_part *part, eigensoft *file, int64_t first, int64_
     return 0;
 }
 
+static int read_loaded(ep_part *part, const eigensoft *file, int64_t first, int64_t count,
+                       uint8_t *records, ep_error *err) {
+    if (!part->loaded && ep_ancestrymap_load(part, err))
+        return 1;
+    for (int64_t j = 0; j < count; j++)
+        keep_samples(part, part->loaded + (first + j) * ep_record_size(file->columns),
+                     records + j * ep_record_size(part->samples));
+    return 0;
+}
+
 static int read_digits(const ep_part *part, eigensoft *file, const char *text, int64_t length,
                        int64_t line, ep_error *err) {
     if (length != file->columns)
@@ -247,8 +257,7 @@ static int read_eigensoft(ep_part *part, int64_t first, int64_t count, uint8_t *
     if (file->layout == TRANSPOSED)
         return read_transposed(part, file, first, count, records, err);
     if (file->layout == ONE_CALL_A_LINE)
-        return (!part->loaded && ep_ancestrymap_load(part, err)) ||
-               ep_part_read_loaded(part, first, count, records, err);
+        return read_loaded(part, file, first, count, records, err);
     if (file->layout != STREAMED_LINES) {
         file->buffer = ep_grow(&part->pool, file->buffer, count * file->stride, 1);
         int64_t offset = (first + (file->layout == PACKED)) * file->stride;

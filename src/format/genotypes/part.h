@@ -119,7 +119,7 @@ EP_CHECKED int ep_part_describe_plink(ep_part *part, ep_samples *samples, ep_omi
 /* Sets `loaded` from one row of part->markers codes per sample. */
 EP_CHECKED int ep_part_load_rows(ep_part *part, const uint8_t *rows, int64_t samples,
                                  ep_error *err);
-/* Sets `loaded` from EIGENSOFT's format of one call a line. */
+/* Sets `loaded` from EIGENSOFT's format of one call a line. Ignored samples are included. */
 EP_CHECKED int ep_ancestrymap_load(ep_part *part, ep_error *err);
 /* `read` for a format that has set `loaded`. */
 EP_CHECKED int ep_part_read_loaded(ep_part *part, int64_t first, int64_t count, uint8_t *records,
