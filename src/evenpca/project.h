@@ -48,8 +48,9 @@ typedef struct {
     ep_samples samples;
     ep_markers markers;
     ep_names groups;
-    ep_map map;      /* of the input's samples */
-    ep_dense scores; /* theirs as plain sums, with missing calls at the mean */
+    ep_map map; /* of the input's samples */
+    /* Theirs as plain sums, with missing calls at the mean, and then as a pairwise fit's. */
+    ep_dense scores;
     /* The fit's members that the input does not repeat, once the projection has met them. */
     ep_map members;
     ep_pool pool;
