@@ -143,11 +143,11 @@ static void add_markers(ep_survey *survey, int64_t markers, int64_t contigs, dou
         GROWN * (MARKER_BYTES * (double)markers + INDEXED_BYTES * (double)contigs) + name_bytes;
 }
 
-/* Calls in text are read whole: a quarter of a byte each, in a growing list and then in records. */
-static void add_text_calls(ep_survey *survey, const text_count *count, double calls) {
+/* Calls in text are read whole, into a growing list and then into records of so many bytes. */
+static void add_text_calls(ep_survey *survey, const text_count *count, double bytes) {
     survey->streamed = true;
-    survey->kept += calls / 4;
-    pass_through(survey, count, GROWING * calls / 4);
+    survey->kept += bytes;
+    pass_through(survey, count, GROWING * bytes);
 }
 
 static bool survey_fileset(ep_survey *survey, const ep_part *part) {
@@ -161,7 +161,7 @@ static bool survey_fileset(ep_survey *survey, const ep_part *part) {
     if (part->format == &ep_bed_format || part->format == &ep_pgen_format)
         return true;
     if (count_text(survey, part->path, &calls, NULL))
-        add_text_calls(survey, &calls, (double)samples.records * (double)markers.records);
+        add_text_calls(survey, &calls, (double)samples.records * (double)markers.records / 4);
     return ep_now() < survey->deadline;
 }
 
@@ -173,6 +173,7 @@ static void survey_matrix(ep_survey *survey, const text_count *count) {
     survey->either_way = true;
     add_markers(survey, columns, 1, name_bytes);
     survey->kept += GROWN * MARKER_BYTES * (double)count->lines;
+    /* One fraction makes each call take a byte. */
     add_text_calls(survey, count, (double)count->lines * (double)columns);
 }
 
