@@ -79,7 +79,7 @@ def _as_array(x: Any) -> Any:
     if array.dtype.kind not in "biuf":
         raise WrongCall(f"the genotypes must be numbers from 0 to 2, not of type {array.dtype}")
     if isinstance(x, np.ma.MaskedArray) and x.mask.any():
-        missing = np.int8(-127) if array.dtype.kind == "i" else np.float32("nan")
+        missing: Any = np.int8(-127) if array.dtype.kind == "i" else np.float32("nan")
         array = np.where(x.mask, missing, array)
     if array.dtype not in ELEMENTS:
         array = array.astype("int8" if array.dtype.kind == "b" else "float32")

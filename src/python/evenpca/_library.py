@@ -1,7 +1,9 @@
 """evenpca.h through ctypes. No pointer leaves this module but that of a run being described."""
 import ctypes
+import functools
 import itertools
 import logging
+import os
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -55,8 +57,13 @@ for _name, (_result, *_arguments) in _SIGNATURES.items():
     _function = getattr(c, f"evenpca_{_name}")
     _function.restype, _function.argtypes = _result, _arguments
 
-_one_run = threading.Lock()
 _logger = logging.getLogger("evenpca")
+
+
+@functools.cache
+def _worker(process: int) -> ThreadPoolExecutor:
+    """Runs take turns on one thread, which reuses its heap. A forked child needs its own."""
+    return ThreadPoolExecutor(1, f"evenpca-{process}")
 
 
 class Error(ValueError):
@@ -127,21 +134,20 @@ def execute(run: int) -> Outcome:
         with busy:
             return _take(None if stop.is_set() else c.evenpca_run_execute(run))
 
-    with _one_run, ThreadPoolExecutor(1) as worker:
-        try:
-            future = worker.submit(work)
-            while not wait([future], timeout=0.1).done:
-                pass
-            return future.result()
-        finally:
-            # The library borrows the run and the array until it stops, however often Ctrl-C comes.
-            while True:
-                try:
-                    stop.set()
-                    with busy:
-                        break
-                except KeyboardInterrupt:
-                    continue
+    try:
+        future = _worker(os.getpid()).submit(work)
+        while not wait([future], timeout=0.1).done:
+            pass
+        return future.result()
+    finally:
+        # The library borrows the run and the array until it stops, however often Ctrl-C comes.
+        while True:
+            try:
+                stop.set()
+                with busy:
+                    break
+            except KeyboardInterrupt:
+                continue
 
 
 def columns(name: str, content: bytes) -> list[tuple[str, Any]]:

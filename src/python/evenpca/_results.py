@@ -18,9 +18,9 @@ class Model:
     """What is needed to place further samples on a fit's map."""
 
     def __init__(self, outputs: Mapping[str, bytes]) -> None:
-        # With the fit's tables, a projection also shows and recognises the members.
-        self.outputs = {name: outputs[name] for name in ("model", "map.tsv", "scores.tsv")
-                        if name in outputs}
+        # A projection reads the fit's other outputs too, to show and recognise its members.
+        self.outputs = {name: content for name, content in outputs.items()
+                        if name not in ("html", "loadings.tsv")}
 
     @classmethod
     def load(cls, path: StrPath) -> "Model":

@@ -8,9 +8,9 @@ as_frame <- function(bytes, name) {
   list2DF(columns)
 }
 
-# With the fit's tables, a projection also shows and recognises the members.
+# A projection reads the fit's other outputs too, to show and recognise its members.
 new_model <- function(outputs) {
-  kept <- intersect(c("model", "map.tsv", "scores.tsv"), names(outputs))
+  kept <- setdiff(names(outputs), c("html", "loadings.tsv"))
   structure(outputs[kept], class = "evenpca_model")
 }
 
