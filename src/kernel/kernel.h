@@ -7,8 +7,7 @@
  * A strip of dosages is four quarters, one after the other, each of one word per row. Column c is
  * byte c / 4 of quarter c % 4, so a word of codes and its four words of dosages match byte for
  * byte. A dosage's value lies on the parabola through those of codes 3, 2 and 0, which stand for 0,
- * 1 and
- * 2. That is exact for a scaled dosage and for its square. Counts take the nearest hard call.
+ * 1 and 2. That is exact for a scaled dosage and for its square. Counts take the nearest hard call.
  *
  * Results do not depend on the number of threads. */
 #ifndef EVENPCA_KERNEL_KERNEL_H
@@ -81,7 +80,7 @@ void ep_kernel_matmul(const ep_kernel *kernel, const ep_tiles *tiles, ep_precisi
 void ep_kernel_matmul_t(const ep_kernel *kernel, const ep_tiles *tiles, ep_precision precision,
                         ep_dense x, ep_dense y);
 
-/* y += A A' x in one sweep over the calls, where the kernel has a way to for that shape of x. */
+/* y += A A' x in one sweep over the calls, where the kernel has a way for that shape of x. */
 bool ep_kernel_has_round_trip(const ep_kernel *kernel, int64_t rows, int64_t width);
 void ep_kernel_round_trip(const ep_kernel *kernel, const ep_tiles *tiles, ep_precision there,
                           ep_precision back, ep_dense x, ep_dense y);

@@ -10,6 +10,11 @@ int64_t ep_pair_products_bytes(int64_t rows) {
     return ep_row_products_bytes(rows) + rows * (int64_t)sizeof(double);
 }
 
+double ep_pair_products_seconds(double rows, double markers) {
+    static const double MULTIPLY_ADDS_A_SECOND = 100e9;
+    return rows * rows / 2 * markers / MULTIPLY_ADDS_A_SECOND;
+}
+
 /* Collective. Rounding to this step moves a row by under a third of the precision. It also changes
  * each marker's scale, which enters an eigenvalue over the root of their number, so with fewer than
  * MANY_MARKERS the step shrinks to keep that error the same. */

@@ -9,7 +9,8 @@
  * calls, a kernel that has the instructions, and values that 16 bits hold to the precision. */
 EP_CHECKED int ep_view_pair_products(const ep_view *view, ep_precision precision, double *lower,
                                      bool *done, ep_error *err);
-/* On one rank. */
+/* On one rank, and on one core. */
 int64_t ep_pair_products_bytes(int64_t rows);
+double ep_pair_products_seconds(double rows, double markers);
 
 #endif

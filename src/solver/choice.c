@@ -92,7 +92,7 @@ static ep_choice iterative_cost(const ep_problem *problem, int threads) {
                        .products = products};
 }
 
-ep_choice ep_solver_cost(const ep_problem *problem, ep_solver solver, int threads) {
+static ep_choice cost_of(const ep_problem *problem, ep_solver solver, int threads) {
     ep_choice choice =
         solver == EP_SOLVER_EXACT ? exact_cost(problem, threads) : iterative_cost(problem, threads);
     /* The answer is checked by one more product, once the solver has let go of its memory. */
@@ -133,14 +133,14 @@ static int refuse_exact(const ep_problem *problem, const ep_choice *exact, int64
                  "or --solver iterative, which needs %s",
                  problem->grid_rows, problem->grid_columns,
                  ep_count_text(largest_order(problem, memory)).text,
-                 ep_bytes_text(ep_solver_cost(problem, EP_SOLVER_ITERATIVE, 1).bytes).text);
+                 ep_bytes_text(cost_of(problem, EP_SOLVER_ITERATIVE, 1).bytes).text);
     return 1;
 }
 
 int ep_solver_choose(const ep_problem *problem, const ep_solver_settings *settings,
                      ep_choice *choice, ep_error *err) {
-    ep_choice exact = ep_solver_cost(problem, EP_SOLVER_EXACT, settings->threads);
-    ep_choice iterative = ep_solver_cost(problem, EP_SOLVER_ITERATIVE, settings->threads);
+    ep_choice exact = cost_of(problem, EP_SOLVER_EXACT, settings->threads);
+    ep_choice iterative = cost_of(problem, EP_SOLVER_ITERATIVE, settings->threads);
     double memory = (double)settings->memory;
     bool exact_fits = exact.bytes <= memory && is_addressable(problem, exact_order(problem));
     bool slow = exact.seconds * (double)ep_max(1, settings->repeats) > PATIENCE_SECONDS &&
@@ -165,7 +165,7 @@ ep_choice ep_solver_plan(const ep_problem *problem, const ep_solver_settings *se
     ep_error unfit;
     if (!ep_solver_choose(problem, settings, &choice, &unfit))
         return choice;
-    ep_choice exact = ep_solver_cost(problem, EP_SOLVER_EXACT, settings->threads);
+    ep_choice exact = cost_of(problem, EP_SOLVER_EXACT, settings->threads);
     if (!is_addressable(problem, exact_order(problem)))
         exact.bytes = INFINITY;
     bool smaller = settings->solver == EP_SOLVER_AUTO && exact.bytes < choice.bytes;

@@ -25,7 +25,6 @@ typedef struct {
     double seconds; /* from fixed rates, so that a run's choice can be repeated */
 } ep_choice;
 
-ep_choice ep_solver_cost(const ep_problem *problem, ep_solver solver, int threads);
 /* Fails, saying what would fit, if the solver that the settings ask for does not. */
 EP_CHECKED int ep_solver_choose(const ep_problem *problem, const ep_solver_settings *settings,
                                 ep_choice *choice, ep_error *err);

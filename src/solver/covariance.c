@@ -10,10 +10,6 @@ static const ep_covariance *self_of(const ep_operator *op) {
     return (const ep_covariance *)op;
 }
 
-static int64_t pattern_count(const ep_covariance *self) {
-    return self->terms.pattern ? self->terms.patterns.rows : 0;
-}
-
 /* Otherwise the roots are a null vector of R K R already. */
 static bool needs_projection(const ep_covariance *self) {
     return self->terms.diagonal || self->terms.pattern;
@@ -22,7 +18,8 @@ static bool needs_projection(const ep_covariance *self) {
 /* The work space holds two rows of sums. With patterns, it also has an image for each, and the rows
  * and row numbers of one. */
 static ep_product new_product(const ep_operator *op, int64_t width, ep_pool *pool) {
-    int64_t count = pattern_count(self_of(op)), rows = count > 0 ? op->rows : 0;
+    const ep_row_terms *terms = &self_of(op)->terms;
+    int64_t count = terms->pattern ? terms->patterns.rows : 0, rows = count > 0 ? op->rows : 0;
     return (ep_product){
         .image = ep_dense_new(pool, op->columns, width),
         .scores = ep_dense_new(pool, op->rows, width),
@@ -84,7 +81,7 @@ static int through_patterns(const ep_covariance *self, ep_precision precision, e
     int64_t width = x.columns;
     ep_dense image = product->image, some = ep_dense_of(product->work + 2 * width, x.rows, width);
     ep_dense images =
-        ep_dense_of(ep_dense_row(some, x.rows), pattern_count(self), image.rows * width);
+        ep_dense_of(ep_dense_row(some, x.rows), self->terms.patterns.rows, image.rows * width);
     int32_t *rows = (int32_t *)ep_dense_row(images, images.rows);
     for (int64_t p = 0; p < images.rows; p++) {
         ep_view view = pattern_view(self, p, rows);
@@ -184,7 +181,7 @@ static int finish_form(const ep_covariance *self, ep_symmetric *matrix, ep_error
         double *term = ep_dense_row(all, ep_symmetric_row(matrix, i));
         term[ROOT] = terms->root[i];
         term[DIAGONAL] = terms->diagonal ? terms->diagonal[i] : 0;
-        term[PATTERN] = terms->pattern ? terms->pattern[i] : 0;
+        term[PATTERN] = (double)ep_row_pattern(terms, i);
         term[ALONG] = of_roots.result.at[i] - term[DIAGONAL] * term[ROOT];
     }
     ep_comm_sum(&op->grid->column, all.at, all.rows * TERMS);
@@ -211,7 +208,7 @@ static int form(const ep_operator *op, ep_symmetric *matrix, ep_error *err) {
     if (ep_comm_check(&op->grid->all, &scratch, err))
         return 1;
     for (int64_t i = 0; i < op->rows; i++)
-        factor[i] = self->terms.root[i] * (self->terms.factor ? self->terms.factor[i] : 1);
+        factor[i] = self->terms.root[i] * ep_row_factor(&self->terms, i);
     return ep_symmetric_add_products(matrix, &self->view, factor, err) ||
            (needs_projection(self) && finish_form(self, matrix, err));
 }

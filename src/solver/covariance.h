@@ -37,6 +37,19 @@ ep_covariance ep_covariance_with(const ep_covariance *covariance, const double *
 ep_row_terms ep_pairwise_terms(const ep_pairwise *pairwise, const int64_t *sample, int64_t count,
                                ep_pool *pool);
 
+/* Without patterns, all rows are in one. */
+static inline int64_t ep_pattern_count(const ep_row_terms *terms) {
+    return terms->pattern ? terms->patterns.rows : 1;
+}
+
+static inline int64_t ep_row_pattern(const ep_row_terms *terms, int64_t i) {
+    return terms->pattern ? terms->pattern[i] : 0;
+}
+
+static inline double ep_row_factor(const ep_row_terms *terms, int64_t i) {
+    return terms->factor ? terms->factor[i] : 1;
+}
+
 /* What K multiplies the product of two rows by. */
 static inline double ep_pair_stretch(const ep_row_terms *terms, int64_t i, int64_t j) {
     double weight =

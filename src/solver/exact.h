@@ -1,4 +1,4 @@
-/* Forms the matrix and diagonalises it with ScaLAPACK. */
+/* Forms the matrix and diagonalises it with LAPACK or ScaLAPACK. */
 #ifndef EVENPCA_SOLVER_EXACT_H
 #define EVENPCA_SOLVER_EXACT_H
 

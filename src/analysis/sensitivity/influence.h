@@ -4,7 +4,7 @@
 
 #include "analysis/sensitivity/spans.h"
 
-/* Collective. Sets result->influence. */
+/* Collective. Sets result->influence, and the groups that leave an axis unclear. */
 EP_CHECKED int ep_influence_find(ep_sensitivity *result, const ep_spans *spans, ep_error *err);
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef EVENPCA_ANALYSIS_SENSITIVITY_REPLICATE_AXES_H
 #define EVENPCA_ANALYSIS_SENSITIVITY_REPLICATE_AXES_H
 
-#include "analysis/sensitivity/group_means.h"
+#include "analysis/sensitivity/landmarks.h"
 #include "analysis/sensitivity/spans.h"
 
 typedef struct {

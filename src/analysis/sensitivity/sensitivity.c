@@ -1,6 +1,7 @@
 #include "analysis/fit/fit.h"
 #include "analysis/sensitivity/draws.h"
 #include "analysis/sensitivity/influence.h"
+#include "analysis/sensitivity/partition.h"
 #include "analysis/sensitivity/replicates.h"
 #include "analysis/sensitivity/verdicts.h"
 #include "base/sizes.h"

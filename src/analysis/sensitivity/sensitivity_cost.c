@@ -1,7 +1,7 @@
 #include "analysis/sensitivity/sensitivity_cost.h"
 
 #include "analysis/fit/cost.h"
-#include "analysis/sensitivity/group_means.h"
+#include "analysis/sensitivity/landmarks.h"
 #include "analysis/sensitivity/spans.h"
 #include "base/rates.h"
 #include "base/sizes.h"
@@ -90,6 +90,9 @@ static load shared_load(const model *self, ep_team_settings *teams) {
     bool pblas = solver == EP_SOLVER_AUTO ? by_pblas <= fmax(PATIENCE_SECONDS, by_kernels)
                                           : solver == EP_SOLVER_EXACT;
     teams->method = (ep_gram_method){pblas, gram_precision(self)};
+    /* One pass is only the usual case, so the choice above does not count on it. */
+    if (self->job->grid_rows == 1 && !self->job->dosages)
+        by_kernels = ep_pair_products_seconds(n, markers);
     double held = held_bytes(self, teams->count) + sizeof(double) * n * (n + 1) / 2;
     double building =
         sizeof(double) * (pblas ? n * (n + (double)ep_symmetric_panel((int64_t)n)) / self->ranks

@@ -17,10 +17,6 @@ void descinit_(int *descriptor, const int *m, const int *n, const int *mb, const
 void pdsyrk_(const char *uplo, const char *trans, const int *n, const int *k, const double *alpha,
              const double *a, const int *ia, const int *ja, const int *desca, const double *beta,
              double *c, const int *ic, const int *jc, const int *descc);
-void pdsymm_(const char *side, const char *uplo, const int *m, const int *n, const double *alpha,
-             const double *a, const int *ia, const int *ja, const int *desca, const double *b,
-             const int *ib, const int *jb, const int *descb, const double *beta, double *c,
-             const int *ic, const int *jc, const int *descc);
 void pdsyevd_(const char *jobz, const char *uplo, const int *n, double *a, const int *ia,
               const int *ja, const int *desca, double *w, double *z, const int *iz, const int *jz,
               const int *descz, double *work, const int *lwork, int *iwork, const int *liwork,
