@@ -70,7 +70,7 @@ def test_more_teams_than_replicates(tmp_path):
 @measures_memory
 def test_copies_spill_to_stay_within_the_memory(tmp_path):
     prefix = tmp_path / "in"
-    run_program("simulate", "--samples", 3600, "--size-ratio", 0.99, "--markers", 24000,
+    run_program("simulate", "--samples", 4000, "--size-ratio", 0.99, "--markers", 24000,
                 "--fst", "0.1:0.3", "--out", prefix)
     options = ["-k", 2, "--replicates", 2]
     plan = Plan(f"{prefix}.bed", "--groups", f"{prefix}.groups.tsv", "--threads", 1, *options)
