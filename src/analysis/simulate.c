@@ -1,4 +1,4 @@
-#include "evenpca/simulate.h"
+#include "analysis/simulate.h"
 
 #include "base/random.h"
 #include "base/sizes.h"

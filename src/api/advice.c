@@ -1,8 +1,8 @@
 #include "api/advice.h"
 
+#include "analysis/map/project.h"
 #include "api/genotypes.h"
 #include "base/sizes.h"
-#include "evenpca/project.h"
 #include "format/survey.h"
 #include "report/output_demand.h"
 

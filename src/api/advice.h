@@ -2,8 +2,8 @@
 #ifndef EVENPCA_API_ADVICE_H
 #define EVENPCA_API_ADVICE_H
 
+#include "analysis/plan/job.h"
 #include "api/session.h"
-#include "evenpca/job.h"
 
 /* Sets the settings of a job of the command with this bit, and takes the session's resources. */
 EP_CHECKED int ep_session_job(const ep_session *session, int command, ep_job *job, ep_error *err);

@@ -1,7 +1,7 @@
-#include "report/page/assign.h"
 #include "api/coordinates.h"
 #include "format/tables/labels.h"
 #include "report/assignment_tables.h"
+#include "report/page/pages.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef EVENPCA_API_COMPARE_H
 #define EVENPCA_API_COMPARE_H
 
-#include "evenpca/comm.h"
+#include "base/comm.h"
 
 /* Collective. Refuses unless every rank has rank 0's list. Each entry is a phrase that can follow
  * "rank 1 has", such as "--maf 0.05". */

@@ -3,7 +3,7 @@
 #define EVENPCA_API_COORDINATES_H
 
 #include "api/session.h"
-#include "evenpca/coordinates.h"
+#include "format/tables/coordinates.h"
 
 /* Rank 0. Reads the session's table, records its counts, and begins the summary. */
 EP_CHECKED int ep_session_coordinates(ep_session *session, ep_coordinates *table, ep_error *err);

@@ -2,7 +2,7 @@
 #include "api/host.h"
 #include "api/session.h"
 #include "base/sizes.h"
-#include "evenpca/version.h"
+#include "base/version.h"
 
 #include <stdlib.h>
 

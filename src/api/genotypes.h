@@ -2,8 +2,8 @@
 #ifndef EVENPCA_API_GENOTYPES_H
 #define EVENPCA_API_GENOTYPES_H
 
+#include "analysis/plan/plan.h"
 #include "api/session.h"
-#include "evenpca/plan.h"
 #include "report/selection_lists.h"
 
 /* What ep_session_report_selection may write. */

@@ -4,7 +4,7 @@
 
 #include "api/options.h"
 #include "base/memory_inputs.h"
-#include "evenpca/input.h"
+#include "format/input.h"
 
 /* Start from {0}. */
 typedef struct {

@@ -2,8 +2,8 @@
 #ifndef EVENPCA_API_HOST_H
 #define EVENPCA_API_HOST_H
 
+#include "base/log.h"
 #include "base/memory_inputs.h"
-#include "evenpca/log.h"
 
 #include <locale.h>
 

@@ -2,7 +2,7 @@
 #ifndef EVENPCA_API_OPTIONS_H
 #define EVENPCA_API_OPTIONS_H
 
-#include "evenpca/names.h"
+#include "base/names.h"
 
 /* Sets of commands. */
 enum {

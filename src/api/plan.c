@@ -1,10 +1,10 @@
-#include "evenpca/plan.h"
+#include "analysis/plan/plan.h"
 #include "api/advice.h"
 #include "api/genotypes.h"
 #include "api/parse.h"
 #include "base/plural.h"
 #include "base/sizes.h"
-#include "evenpca/model.h"
+#include "format/model.h"
 #include "format/survey.h"
 #include "report/plan_summary.h"
 

@@ -2,7 +2,7 @@
 #include "api/run.h"
 
 #include "api/parse.h"
-#include "evenpca/version.h"
+#include "base/version.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 
 #include "api/command.h"
 #include "api/given.h"
-#include "evenpca/comm.h"
+#include "base/comm.h"
 #include "format/genotypes/array.h"
 
 typedef enum { EP_ACTION_RUN, EP_ACTION_HELP, EP_ACTION_VERSION, EP_ACTION_NONE } ep_action;

@@ -6,7 +6,7 @@
 #include "api/parse.h"
 #include "base/plural.h"
 #include "base/sizes.h"
-#include "evenpca/version.h"
+#include "base/version.h"
 #include "report/shell.h"
 
 #include <libgen.h>

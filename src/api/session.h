@@ -3,7 +3,7 @@
 #define EVENPCA_API_SESSION_H
 
 #include "api/run.h"
-#include "evenpca/resources.h"
+#include "base/resources.h"
 #include "report/record.h"
 
 typedef struct ep_session {

@@ -1,5 +1,5 @@
 /* What is the same with MPI and without. */
-#include "evenpca/comm.h"
+#include "base/comm.h"
 
 ep_comm ep_comm_alone(ep_log *log) {
     return (ep_comm){.handle = EP_NO_HANDLE, .size = 1, .log = log};

@@ -1,4 +1,4 @@
-#include "evenpca/error.h"
+#include "base/error.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "evenpca/grid.h"
+#include "base/grid.h"
 
 #include "base/sizes.h"
 

@@ -1,4 +1,4 @@
-#include "evenpca/log.h"
+#include "base/log.h"
 
 #include "base/resident.h"
 

@@ -3,7 +3,7 @@
 #ifndef EVENPCA_BASE_MEMORY_INPUTS_H
 #define EVENPCA_BASE_MEMORY_INPUTS_H
 
-#include "evenpca/pool.h"
+#include "base/pool.h"
 
 /* Start from {0}. */
 typedef struct {

@@ -1,4 +1,4 @@
-#include "evenpca/names.h"
+#include "base/names.h"
 
 #include "base/sizes.h"
 

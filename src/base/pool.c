@@ -1,4 +1,4 @@
-#include "evenpca/pool.h"
+#include "base/pool.h"
 
 #include "base/sizes.h"
 

@@ -1,4 +1,4 @@
-#include "evenpca/resources.h"
+#include "base/resources.h"
 
 #include "base/resident.h"
 #include "base/sizes.h"

@@ -1,7 +1,7 @@
 # `make install` and `make dist`. docs/install.md describes them.
 
 PREFIX ?= /usr/local
-VERSION := $(shell sed -n 's/.*EP_VERSION "\(.*\)"/\1/p' src/evenpca/version.h)
+VERSION := $(shell sed -n 's/.*EP_VERSION "\(.*\)"/\1/p' src/base/version.h)
 # Installed files name the prefix, so it must hold from any folder.
 HOME_OF_INSTALL = $(shell realpath -ms -- "$(patsubst ~/%,$(HOME)/%,$(PREFIX))")
 INTO = $(DESTDIR)$(HOME_OF_INSTALL)

@@ -1,7 +1,7 @@
 /* OpenMP and OpenBLAS read the environment while they are loaded, and OpenBLAS then maps a buffer
  * for every processor. All that is over when main starts. So the loader calls this file first, and
  * it starts the program again with the settings that those libraries should find. */
-#include "evenpca/resources.h"
+#include "base/resources.h"
 
 #include <malloc.h>
 #include <omp.h>

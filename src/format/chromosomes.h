@@ -2,7 +2,7 @@
 #ifndef EVENPCA_FORMAT_CHROMOSOMES_H
 #define EVENPCA_FORMAT_CHROMOSOMES_H
 
-#include "evenpca/input.h"
+#include "format/input.h"
 
 /* Whether the numbers 23 to 26 stand for X, Y, XY and MT. With EP_SPECIES_AUTO they do, unless the
  * input's ##chrSet, or the chromosomes or positions of more than a few markers, say otherwise. */

@@ -3,7 +3,7 @@
 #ifndef EVENPCA_FORMAT_LINES_H
 #define EVENPCA_FORMAT_LINES_H
 
-#include "evenpca/pool.h"
+#include "base/pool.h"
 
 typedef struct {
     int64_t bytes, lines;

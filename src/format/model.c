@@ -1,5 +1,5 @@
 /* The structs below are the file's bytes, so they must never change within a version. */
-#include "evenpca/model.h"
+#include "format/model.h"
 
 #include "base/memory_inputs.h"
 #include "base/sizes.h"

@@ -3,8 +3,8 @@
 #ifndef EVENPCA_FORMAT_SAVED_H
 #define EVENPCA_FORMAT_SAVED_H
 
-#include "evenpca/dense.h"
-#include "evenpca/log.h"
+#include "base/dense.h"
+#include "base/log.h"
 
 /* What the records of a file were computed for. */
 typedef struct {

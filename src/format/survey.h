@@ -3,7 +3,7 @@
 #ifndef EVENPCA_FORMAT_SURVEY_H
 #define EVENPCA_FORMAT_SURVEY_H
 
-#include "evenpca/input.h"
+#include "format/input.h"
 
 /* Start from {.deadline = ...}. */
 typedef struct {

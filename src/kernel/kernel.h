@@ -13,8 +13,8 @@
 #ifndef EVENPCA_KERNEL_KERNEL_H
 #define EVENPCA_KERNEL_KERNEL_H
 
-#include "evenpca/dense.h"
-#include "evenpca/pool.h"
+#include "base/dense.h"
+#include "base/pool.h"
 
 enum { EP_STRIP = 32, EP_CODES = 4, EP_QUARTERS = 4 };
 /* The bytes for a dosage of 1, and for a missing call. */

@@ -5,7 +5,7 @@
 #ifndef EVENPCA_MATRIX_DISTRIBUTE_H
 #define EVENPCA_MATRIX_DISTRIBUTE_H
 
-#include "evenpca/grid.h"
+#include "base/grid.h"
 #include "kernel/kernel.h"
 #include "matrix/footprint.h"
 #include "matrix/source.h"

@@ -2,7 +2,7 @@
 #ifndef EVENPCA_MATRIX_HELPERS_H
 #define EVENPCA_MATRIX_HELPERS_H
 
-#include "evenpca/comm.h"
+#include "base/comm.h"
 #include "format/genotypes/reader.h"
 
 /* Called by all ranks, which must then agree. On rank 0 it is ep_reader_read. Any other passes a

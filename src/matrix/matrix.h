@@ -4,8 +4,8 @@
 #ifndef EVENPCA_MATRIX_MATRIX_H
 #define EVENPCA_MATRIX_MATRIX_H
 
-#include "evenpca/grid.h"
-#include "evenpca/resources.h"
+#include "base/grid.h"
+#include "base/resources.h"
 #include "kernel/kernel.h"
 #include "matrix/source.h"
 #include "matrix/store.h"

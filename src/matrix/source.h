@@ -2,7 +2,7 @@
 #ifndef EVENPCA_MATRIX_SOURCE_H
 #define EVENPCA_MATRIX_SOURCE_H
 
-#include "evenpca/grid.h"
+#include "base/grid.h"
 #include "format/genotypes/reader.h"
 
 /* Chosen markers that follow each other in the input: the first one's two numbers. */

@@ -3,7 +3,7 @@
 #ifndef EVENPCA_MATRIX_STORE_H
 #define EVENPCA_MATRIX_STORE_H
 
-#include "evenpca/log.h"
+#include "base/log.h"
 
 /* After ep_store_fit, a store that streams has slabs within this factor of ep_store_slab_bytes. */
 #define EP_SLAB_SLACK 1.25

@@ -3,8 +3,8 @@
 #ifndef EVENPCA_MATRIX_VIEW_H
 #define EVENPCA_MATRIX_VIEW_H
 
-#include "evenpca/moments.h"
 #include "matrix/matrix.h"
+#include "matrix/moments.h"
 
 /* What a column holds for so many copies of the counted allele, and for a missing call. A dosage in
  * between lies on the parabola through the three. Products are quickest if that is a line. */

@@ -2,7 +2,7 @@
 #ifndef EVENPCA_REPORT_ASSIGNMENT_TABLES_H
 #define EVENPCA_REPORT_ASSIGNMENT_TABLES_H
 
-#include "evenpca/assign.h"
+#include "analysis/coordinates/assign.h"
 #include "report/record.h"
 
 /* Sets *lists to the suffix of each source's list, such as ".CEU.keep", and then NULL. They are

@@ -1,9 +1,9 @@
 #include "report/cleaning_summary.h"
 
 #include "analysis/clean/kinship.h"
+#include "analysis/thresholds.h"
 #include "base/plural.h"
 #include "base/sizes.h"
-#include "evenpca/thresholds.h"
 
 static bool is_depleted(const ep_cleaning *cleaning, int64_t group) {
     return 2 * cleaning->selection.group_members[group] < cleaning->group_candidates[group];

@@ -2,7 +2,7 @@
 #ifndef EVENPCA_REPORT_CLEANING_SUMMARY_H
 #define EVENPCA_REPORT_CLEANING_SUMMARY_H
 
-#include "evenpca/cleaning.h"
+#include "analysis/clean/cleaning.h"
 #include "report/record.h"
 
 /* The steps that acted, the groups that lost most of their members, and the missing rate. */

@@ -2,8 +2,8 @@
 #ifndef EVENPCA_REPORT_COORDINATE_TABLES_H
 #define EVENPCA_REPORT_COORDINATE_TABLES_H
 
-#include "evenpca/ancestry.h"
-#include "evenpca/entropy.h"
+#include "analysis/coordinates/ancestry.h"
+#include "analysis/coordinates/entropy.h"
 #include "report/tsv.h"
 
 /* The cells FID, IID and group. */

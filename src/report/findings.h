@@ -2,7 +2,7 @@
 #ifndef EVENPCA_REPORT_FINDINGS_H
 #define EVENPCA_REPORT_FINDINGS_H
 
-#include "evenpca/diagnosis.h"
+#include "analysis/diagnosis/diagnosis.h"
 #include "report/record.h"
 
 /* Sets "findings" in the record: an array whose entries have whole sentences in "text" and

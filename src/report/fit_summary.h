@@ -2,8 +2,8 @@
 #ifndef EVENPCA_REPORT_FIT_SUMMARY_H
 #define EVENPCA_REPORT_FIT_SUMMARY_H
 
-#include "evenpca/cleaning.h"
-#include "evenpca/pca.h"
+#include "analysis/clean/cleaning.h"
+#include "analysis/fit/pca.h"
 #include "report/record.h"
 
 void ep_summarise_input(FILE *stream, const ep_input *input, const char *format);

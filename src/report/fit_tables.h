@@ -2,7 +2,7 @@
 #ifndef EVENPCA_REPORT_FIT_TABLES_H
 #define EVENPCA_REPORT_FIT_TABLES_H
 
-#include "evenpca/map.h"
+#include "analysis/map/map.h"
 #include "report/table.h"
 
 ep_table ep_variance_table(const ep_axis *axis, int64_t count);

@@ -2,7 +2,7 @@
 #ifndef EVENPCA_REPORT_MAP_TABLES_H
 #define EVENPCA_REPORT_MAP_TABLES_H
 
-#include "evenpca/map.h"
+#include "analysis/map/map.h"
 #include "report/fit_tables.h"
 #include "report/record.h"
 

@@ -1,7 +1,7 @@
 #include "report/marker_tables.h"
 
+#include "analysis/thresholds.h"
 #include "base/sizes.h"
-#include "evenpca/thresholds.h"
 
 ep_table ep_fst_table(const ep_fst *fst) {
     static const ep_fst_pair NONE;

@@ -2,7 +2,7 @@
 #ifndef EVENPCA_REPORT_MEMBER_TABLES_H
 #define EVENPCA_REPORT_MEMBER_TABLES_H
 
-#include "evenpca/project.h"
+#include "analysis/map/project.h"
 
 /* Start from {0}, and free even after a failure. Fails if the tables are not those of this model,
  * and leaves the members without entries if there are no tables. */

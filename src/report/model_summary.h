@@ -2,7 +2,7 @@
 #ifndef EVENPCA_REPORT_MODEL_SUMMARY_H
 #define EVENPCA_REPORT_MODEL_SUMMARY_H
 
-#include "evenpca/privacy.h"
+#include "analysis/map/privacy.h"
 
 #include <jansson.h>
 

@@ -3,7 +3,7 @@
 #ifndef EVENPCA_REPORT_OUTPUT_H
 #define EVENPCA_REPORT_OUTPUT_H
 
-#include "evenpca/names.h"
+#include "base/names.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
 
 #include "analysis/plan/stages.h"
 #include "base/rates.h"
-#include "evenpca/model.h"
+#include "format/model.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #ifndef EVENPCA_REPORT_OUTPUT_DEMAND_H
 #define EVENPCA_REPORT_OUTPUT_DEMAND_H
 
-#include "evenpca/job.h"
+#include "analysis/plan/job.h"
 
 ep_demand_of ep_output_demand;
 

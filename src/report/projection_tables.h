@@ -2,7 +2,7 @@
 #ifndef EVENPCA_REPORT_PROJECTION_TABLES_H
 #define EVENPCA_REPORT_PROJECTION_TABLES_H
 
-#include "evenpca/project.h"
+#include "analysis/map/project.h"
 #include "report/record.h"
 
 /* Writes PREFIX.map.tsv, PREFIX.joint.tsv if the fit's members are known, and on request

@@ -2,7 +2,7 @@
 #ifndef EVENPCA_REPORT_RECORD_H
 #define EVENPCA_REPORT_RECORD_H
 
-#include "evenpca/comm.h"
+#include "base/comm.h"
 #include "report/output.h"
 
 #include <jansson.h>

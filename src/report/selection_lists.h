@@ -2,7 +2,7 @@
 #ifndef EVENPCA_REPORT_SELECTION_LISTS_H
 #define EVENPCA_REPORT_SELECTION_LISTS_H
 
-#include "evenpca/diagnosis.h"
+#include "analysis/diagnosis/diagnosis.h"
 #include "report/output.h"
 
 #define EP_KINSHIP_TABLE ".kinship.tsv"

@@ -2,8 +2,8 @@
 #ifndef EVENPCA_REPORT_SENSITIVITY_SUMMARY_H
 #define EVENPCA_REPORT_SENSITIVITY_SUMMARY_H
 
-#include "evenpca/cleaning.h"
-#include "evenpca/sensitivity.h"
+#include "analysis/clean/cleaning.h"
+#include "analysis/sensitivity/sensitivity.h"
 #include "report/record.h"
 
 /* Whether any axis depends on the sampling, in a sentence or two. */

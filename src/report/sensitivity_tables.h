@@ -2,8 +2,8 @@
 #ifndef EVENPCA_REPORT_SENSITIVITY_TABLES_H
 #define EVENPCA_REPORT_SENSITIVITY_TABLES_H
 
-#include "evenpca/cleaning.h"
-#include "evenpca/sensitivity.h"
+#include "analysis/clean/cleaning.h"
+#include "analysis/sensitivity/sensitivity.h"
 #include "report/output.h"
 
 #define EP_SENSITIVITY_TABLES                                                                      \

@@ -2,8 +2,8 @@
 #ifndef EVENPCA_REPORT_SIMULATED_H
 #define EVENPCA_REPORT_SIMULATED_H
 
-#include "evenpca/comm.h"
-#include "evenpca/simulate.h"
+#include "analysis/simulate.h"
+#include "base/comm.h"
 #include "report/output.h"
 
 /* Collective. Ranks and threads draw the markers in turns, and rank 0 streams them to disk. */

@@ -3,7 +3,7 @@
 #ifndef EVENPCA_REPORT_TABLE_H
 #define EVENPCA_REPORT_TABLE_H
 
-#include "evenpca/dense.h"
+#include "base/dense.h"
 #include "report/record.h"
 
 typedef enum {

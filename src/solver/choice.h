@@ -2,8 +2,8 @@
 #ifndef EVENPCA_SOLVER_CHOICE_H
 #define EVENPCA_SOLVER_CHOICE_H
 
-#include "evenpca/error.h"
-#include "evenpca/solver.h"
+#include "base/error.h"
+#include "solver/settings.h"
 
 typedef struct {
     int64_t samples;

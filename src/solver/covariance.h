@@ -11,9 +11,9 @@
 #ifndef EVENPCA_SOLVER_COVARIANCE_H
 #define EVENPCA_SOLVER_COVARIANCE_H
 
-#include "evenpca/scaling.h"
 #include "matrix/view.h"
 #include "solver/operator.h"
+#include "solver/pairwise.h"
 
 /* All borrowed. Arrays are on the sample side, and all but the roots may be NULL. */
 typedef struct {

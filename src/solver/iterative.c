@@ -2,8 +2,8 @@
 
 #include "base/dense.h"
 #include "base/sizes.h"
-#include "evenpca/solver.h"
 #include "solver/basis.h"
+#include "solver/settings.h"
 
 #include <math.h>
 #include <string.h>

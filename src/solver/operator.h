@@ -3,7 +3,7 @@
 #ifndef EVENPCA_SOLVER_OPERATOR_H
 #define EVENPCA_SOLVER_OPERATOR_H
 
-#include "evenpca/grid.h"
+#include "base/grid.h"
 #include "kernel/kernel.h"
 
 /* Eigenvalues within this share of each other count as tied. At the default tolerance, rounding

@@ -1,8 +1,8 @@
 #include "solver/solve.h"
 
 #include "base/dense.h"
+#include "base/resources.h"
 #include "base/sizes.h"
-#include "evenpca/resources.h"
 #include "solver/basis.h"
 #include "solver/exact.h"
 #include "solver/iterative.h"

@@ -3,10 +3,10 @@
 #ifndef EVENPCA_SOLVER_TEAMS_H
 #define EVENPCA_SOLVER_TEAMS_H
 
-#include "evenpca/scaling.h"
-#include "evenpca/solver.h"
 #include "matrix/row_subset.h"
 #include "solver/gram.h"
+#include "solver/pairwise.h"
+#include "solver/settings.h"
 
 typedef struct {
     int count;

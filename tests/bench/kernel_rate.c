@@ -1,8 +1,8 @@
 /* Prints each instruction set's rate on one core, beside that of a loop of nothing but its
  * multiply-add instructions. */
+#include "base/log.h"
 #include "base/random.h"
 #include "base/sizes.h"
-#include "evenpca/log.h"
 #include "kernel/kernel.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* Prints the mean CPU seconds of the iterative solver's step on each input. The inputs take turns,
  * so that other work on the machine slows them alike. */
 #include "analysis/fit/mixture.h"
-#include "evenpca/plan.h"
+#include "analysis/plan/plan.h"
 #include "solver/iterative.h"
 
 #include <time.h>

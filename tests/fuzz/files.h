@@ -2,7 +2,7 @@
 #ifndef EVENPCA_FUZZ_FILES_H
 #define EVENPCA_FUZZ_FILES_H
 
-#include "evenpca/pool.h"
+#include "base/pool.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -3,7 +3,7 @@
 #include "files.h"
 
 #include "base/sizes.h"
-#include "evenpca/coordinates.h"
+#include "format/tables/coordinates.h"
 
 #include <assert.h>
 #include <math.h>

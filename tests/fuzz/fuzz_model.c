@@ -1,7 +1,7 @@
 /* The input is a model. It is read as it is, and again with its length and checksum made right,
  * which a fuzzer would never find. A model that is accepted must survive writing and reading. */
-#include "evenpca/model.h"
 #include "files.h"
+#include "format/model.h"
 
 #include <stdlib.h>
 #include <string.h>

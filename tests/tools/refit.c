@@ -2,7 +2,7 @@
  * 1 to r, the samples whose number ends in s and the markers whose number ends in s. Each fit
  * starts from the last. Prints a line a fit: products, whether the calls stream, the eigenvalues,
  * and the scores. */
-#include "evenpca/pca.h"
+#include "analysis/fit/pca.h"
 #include "matrix/matrix.h"
 
 #include <mpi.h>

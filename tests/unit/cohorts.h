@@ -2,8 +2,8 @@
 #ifndef EVENPCA_TESTS_COHORTS_H
 #define EVENPCA_TESTS_COHORTS_H
 
+#include "base/pool.h"
 #include "base/random.h"
-#include "evenpca/pool.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef EVENPCA_TESTS_UNIT_FIXTURE_H
 #define EVENPCA_TESTS_UNIT_FIXTURE_H
 
-#include "evenpca/grid.h"
+#include "base/grid.h"
 
 #include <math.h>
 #include <setjmp.h>

@@ -1,4 +1,4 @@
-#include "evenpca/names.h"
+#include "base/names.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,12 +1,12 @@
-#include "evenpca/cleaning.h"
+#include "analysis/clean/cleaning.h"
 
 #include "analysis/clean/filters.h"
 #include "analysis/clean/local_axes.h"
 #include "analysis/clean/prune.h"
 #include "analysis/clean/relatives.h"
 #include "analysis/fit/start.h"
+#include "analysis/thresholds.h"
 #include "base/sizes.h"
-#include "evenpca/thresholds.h"
 
 #include <math.h>
 #include <string.h>

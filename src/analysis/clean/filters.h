@@ -2,8 +2,8 @@
 #ifndef EVENPCA_ANALYSIS_CLEAN_FILTERS_H
 #define EVENPCA_ANALYSIS_CLEAN_FILTERS_H
 
+#include "analysis/clean/cleaning.h"
 #include "analysis/fit/baseline.h"
-#include "evenpca/cleaning.h"
 
 /* Sets each sample's share of missing calls over the dataset's matrix. Then sets aside the samples
  * beyond --mind and, if cleaning is automatic, the sparse and the pseudo-haploid. */

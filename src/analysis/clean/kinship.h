@@ -3,8 +3,8 @@
 #ifndef EVENPCA_ANALYSIS_CLEAN_KINSHIP_H
 #define EVENPCA_ANALYSIS_CLEAN_KINSHIP_H
 
-#include "evenpca/panel.h"
-#include "evenpca/thresholds.h"
+#include "analysis/dataset/panel.h"
+#include "analysis/thresholds.h"
 
 /* A sample is listed with at most so many of its better called relatives, the closest first, so
  * that the pairs of a large clone or family do not grow with the square of its size. */

@@ -3,7 +3,7 @@
 #ifndef EVENPCA_ANALYSIS_CLEAN_LD_WINDOW_H
 #define EVENPCA_ANALYSIS_CLEAN_LD_WINDOW_H
 
-#include "evenpca/cleaning.h"
+#include "analysis/clean/cleaning.h"
 #include "matrix/plane_fetch.h"
 
 /* A marker on its way through the window. Steps count the markers in genome order. */

@@ -2,7 +2,7 @@
 #ifndef EVENPCA_ANALYSIS_CLEAN_LIMITS_H
 #define EVENPCA_ANALYSIS_CLEAN_LIMITS_H
 
-#include "evenpca/cleaning.h"
+#include "analysis/clean/cleaning.h"
 
 static const double EP_TIE = 0x1p-44;
 

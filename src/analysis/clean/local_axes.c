@@ -1,9 +1,9 @@
 #include "analysis/clean/local_axes.h"
 
 #include "analysis/fit/regions.h"
+#include "analysis/thresholds.h"
 #include "base/dense.h"
 #include "base/sizes.h"
-#include "evenpca/thresholds.h"
 
 #include <math.h>
 #include <string.h>

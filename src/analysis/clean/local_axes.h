@@ -2,8 +2,8 @@
 #ifndef EVENPCA_ANALYSIS_CLEAN_LOCAL_AXES_H
 #define EVENPCA_ANALYSIS_CLEAN_LOCAL_AXES_H
 
+#include "analysis/clean/cleaning.h"
 #include "analysis/clean/structure.h"
-#include "evenpca/cleaning.h"
 
 /* Whether an axis of unpruned markers is further above the noise than ordinary LD puts one. */
 bool ep_axis_may_be_strong_region(const ep_baseline *baseline, int64_t axis);

@@ -3,8 +3,8 @@
 #ifndef EVENPCA_ANALYSIS_CLEAN_PRUNE_H
 #define EVENPCA_ANALYSIS_CLEAN_PRUNE_H
 
+#include "analysis/clean/cleaning.h"
 #include "analysis/clean/structure.h"
-#include "evenpca/cleaning.h"
 
 /* Both are collective, and drop the pruned markers from the selection, whose calls the panel has.
  * This one takes r-squared as PLINK does, over all members that have both calls. */

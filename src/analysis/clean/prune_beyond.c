@@ -6,8 +6,8 @@
  * keeps nothing of that, so the cuts hardly show; they do not depend on the grid. */
 #include "analysis/clean/prune.h"
 #include "analysis/clean/windows.h"
+#include "analysis/thresholds.h"
 #include "base/sizes.h"
-#include "evenpca/thresholds.h"
 #include "matrix/marker_lines.h"
 
 #include <math.h>

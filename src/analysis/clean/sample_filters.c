@@ -1,8 +1,8 @@
 #include "analysis/clean/filters.h"
 #include "analysis/clean/limits.h"
+#include "analysis/thresholds.h"
 #include "base/compare.h"
 #include "base/sizes.h"
-#include "evenpca/thresholds.h"
 
 #include <math.h>
 #include <stdlib.h>

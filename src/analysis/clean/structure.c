@@ -1,8 +1,8 @@
 #include "analysis/clean/structure.h"
 
 #include "analysis/clean/local_axes.h"
+#include "analysis/thresholds.h"
 #include "base/sizes.h"
-#include "evenpca/thresholds.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #ifndef EVENPCA_ANALYSIS_CLEAN_WINDOWS_H
 #define EVENPCA_ANALYSIS_CLEAN_WINDOWS_H
 
-#include "evenpca/cleaning.h"
+#include "analysis/clean/cleaning.h"
 
 /* For each of the selection's markers, in genome order: sets its number in the input, and the place
  * in that order of the first marker within its window. */

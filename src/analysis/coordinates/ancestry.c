@@ -1,4 +1,4 @@
-#include "evenpca/ancestry.h"
+#include "analysis/coordinates/ancestry.h"
 
 #include "analysis/coordinates/simplex.h"
 #include "analysis/coordinates/strangers.h"

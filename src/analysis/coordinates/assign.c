@@ -1,4 +1,4 @@
-#include "evenpca/assign.h"
+#include "analysis/coordinates/assign.h"
 
 #include "analysis/coordinates/discriminant.h"
 #include "base/plural.h"

@@ -1,5 +1,5 @@
 /* Groups' positions on a map. */
-#include "evenpca/coordinates.h"
+#include "format/tables/coordinates.h"
 
 #include <math.h>
 #include <string.h>

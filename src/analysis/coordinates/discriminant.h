@@ -3,7 +3,7 @@
 #ifndef EVENPCA_ANALYSIS_COORDINATES_DISCRIMINANT_H
 #define EVENPCA_ANALYSIS_COORDINATES_DISCRIMINANT_H
 
-#include "evenpca/coordinates.h"
+#include "format/tables/coordinates.h"
 
 /* Lengths are in the unit of each axis. */
 typedef struct {

@@ -1,4 +1,4 @@
-#include "evenpca/entropy.h"
+#include "analysis/coordinates/entropy.h"
 
 #include "base/sizes.h"
 #include "format/tables/sample_rows.h"

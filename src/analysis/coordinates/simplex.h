@@ -2,7 +2,7 @@
 #ifndef EVENPCA_ANALYSIS_COORDINATES_SIMPLEX_H
 #define EVENPCA_ANALYSIS_COORDINATES_SIMPLEX_H
 
-#include "evenpca/pool.h"
+#include "base/pool.h"
 
 typedef struct {
     int corners, axes;

@@ -2,7 +2,7 @@
 #ifndef EVENPCA_ANALYSIS_COORDINATES_STRANGERS_H
 #define EVENPCA_ANALYSIS_COORDINATES_STRANGERS_H
 
-#include "evenpca/ancestry.h"
+#include "analysis/coordinates/ancestry.h"
 
 /* Sets each sample's distance and limit from its shares. `source` is by sample, and -1 outside the
  * sources. `span` is the distance between the nearest two sources on the chosen axes. */

@@ -1,4 +1,4 @@
-#include "evenpca/dataset.h"
+#include "analysis/dataset/dataset.h"
 
 #include "analysis/dataset/markers.h"
 #include "analysis/dataset/named_markers.h"

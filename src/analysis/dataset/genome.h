@@ -2,7 +2,7 @@
 #ifndef EVENPCA_ANALYSIS_DATASET_GENOME_H
 #define EVENPCA_ANALYSIS_DATASET_GENOME_H
 
-#include "evenpca/input.h"
+#include "format/input.h"
 
 typedef struct {
     int64_t position;   /* 0 if the marker is unplaced */

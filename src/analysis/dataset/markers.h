@@ -2,7 +2,7 @@
 #ifndef EVENPCA_ANALYSIS_DATASET_MARKERS_H
 #define EVENPCA_ANALYSIS_DATASET_MARKERS_H
 
-#include "evenpca/dataset.h"
+#include "analysis/dataset/dataset.h"
 
 /* Fails, with the reasons, if no marker is used. */
 EP_CHECKED int ep_markers_check_left(const ep_dataset *dataset, const uint8_t *fate, ep_error *err);

@@ -2,7 +2,7 @@
 #ifndef EVENPCA_ANALYSIS_DATASET_NAMED_MARKERS_H
 #define EVENPCA_ANALYSIS_DATASET_NAMED_MARKERS_H
 
-#include "evenpca/dataset.h"
+#include "analysis/dataset/dataset.h"
 
 /* Sets an ep_marker_fate for each marker; `fate` starts as EP_USED. */
 EP_CHECKED int ep_markers_judge_names(const ep_markers *markers,

@@ -1,4 +1,4 @@
-#include "evenpca/panel.h"
+#include "analysis/dataset/panel.h"
 
 #include "analysis/dataset/markers.h"
 #include "base/sizes.h"

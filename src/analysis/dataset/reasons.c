@@ -1,4 +1,4 @@
-#include "evenpca/reasons.h"
+#include "analysis/dataset/reasons.h"
 
 #include "base/sizes.h"
 

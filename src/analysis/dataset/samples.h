@@ -2,7 +2,7 @@
 #ifndef EVENPCA_ANALYSIS_DATASET_SAMPLES_H
 #define EVENPCA_ANALYSIS_DATASET_SAMPLES_H
 
-#include "evenpca/dataset.h"
+#include "analysis/dataset/dataset.h"
 #include "matrix/source.h"
 
 /* Collective, between ep_source_open and ep_source_grid. Shortens rank 0's `samples` and the

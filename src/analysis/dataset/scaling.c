@@ -1,4 +1,4 @@
-#include "evenpca/scaling.h"
+#include "analysis/dataset/scaling.h"
 
 #include "matrix/view.h"
 

@@ -1,4 +1,4 @@
-#include "evenpca/selection.h"
+#include "analysis/dataset/selection.h"
 
 #include "analysis/dataset/markers.h"
 

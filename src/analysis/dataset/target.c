@@ -1,4 +1,4 @@
-#include "evenpca/weights.h"
+#include "analysis/dataset/weights.h"
 
 #include "base/sizes.h"
 #include "format/tables/labels.h"

@@ -1,4 +1,4 @@
-#include "evenpca/weights.h"
+#include "analysis/dataset/weights.h"
 
 #include "format/tables/examples.h"
 

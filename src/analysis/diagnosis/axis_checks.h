@@ -3,8 +3,8 @@
 #ifndef EVENPCA_ANALYSIS_DIAGNOSIS_AXIS_CHECKS_H
 #define EVENPCA_ANALYSIS_DIAGNOSIS_AXIS_CHECKS_H
 
+#include "analysis/diagnosis/diagnosis.h"
 #include "analysis/fit/regions.h"
-#include "evenpca/diagnosis.h"
 
 /* A fit under examination. The arrays are rank 0's. */
 typedef struct {

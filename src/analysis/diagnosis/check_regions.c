@@ -1,5 +1,5 @@
 #include "analysis/diagnosis/axis_checks.h"
-#include "evenpca/thresholds.h"
+#include "analysis/thresholds.h"
 
 /* On an axis that already has another cause, a region must stand out by its LD. */
 static const double LEAST_R2_AS_SECOND_CAUSE = 0.1;

@@ -3,7 +3,7 @@
 #define EVENPCA_ANALYSIS_FIT_AXES_H
 
 #include "analysis/fit/mixture.h"
-#include "evenpca/pca.h"
+#include "analysis/fit/pca.h"
 #include "solver/solve.h"
 
 /* Collective. Gives the fit at most `most` axes. */

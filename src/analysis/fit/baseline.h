@@ -4,8 +4,8 @@
 #define EVENPCA_ANALYSIS_FIT_BASELINE_H
 
 #include "analysis/fit/mixture.h"
+#include "analysis/fit/pca.h"
 #include "analysis/fit/significance.h"
-#include "evenpca/pca.h"
 #include "solver/solve.h"
 
 typedef struct ep_baseline {

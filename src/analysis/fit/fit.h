@@ -3,7 +3,7 @@
 #define EVENPCA_ANALYSIS_FIT_FIT_H
 
 #include "analysis/fit/baseline.h"
-#include "evenpca/pca.h"
+#include "analysis/fit/pca.h"
 
 /* The solver may take what the pools have left. */
 ep_solver_settings ep_fit_solver_settings(const ep_panel *panel, const ep_pca_settings *settings);

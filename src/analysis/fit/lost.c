@@ -7,9 +7,9 @@
 #include "analysis/fit/edge.h"
 #include "analysis/fit/fit.h"
 #include "analysis/fit/pairing.h"
+#include "analysis/thresholds.h"
 #include "base/dense.h"
 #include "base/sizes.h"
-#include "evenpca/thresholds.h"
 #include "solver/exact.h"
 
 #include <math.h>

@@ -2,8 +2,8 @@
 #ifndef EVENPCA_ANALYSIS_FIT_MIXTURE_H
 #define EVENPCA_ANALYSIS_FIT_MIXTURE_H
 
-#include "evenpca/scaling.h"
-#include "evenpca/weights.h"
+#include "analysis/dataset/scaling.h"
+#include "analysis/dataset/weights.h"
 #include "solver/covariance.h"
 
 typedef struct {

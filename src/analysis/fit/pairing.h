@@ -2,7 +2,7 @@
 #ifndef EVENPCA_ANALYSIS_FIT_PAIRING_H
 #define EVENPCA_ANALYSIS_FIT_PAIRING_H
 
-#include "evenpca/dense.h"
+#include "base/dense.h"
 
 /* Axes are judged in tiers, 1 to 10, 11 to 20, 21 to 40 and so on, so that a verdict does not
  * depend on how many are wanted. This is the end of the tier that holds the last of that many. */

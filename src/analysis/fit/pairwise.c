@@ -1,8 +1,8 @@
 /* Samples typed on one array, or sequenced in one way, lack the same markers. Call rates alone then
  * misjudge how many markers a pair shares, and the error would make an axis of the batch. */
 #include "analysis/fit/patterns.h"
+#include "analysis/thresholds.h"
 #include "base/sizes.h"
-#include "evenpca/thresholds.h"
 #include "matrix/view.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef EVENPCA_ANALYSIS_FIT_PATTERNS_H
 #define EVENPCA_ANALYSIS_FIT_PATTERNS_H
 
-#include "evenpca/scaling.h"
+#include "analysis/dataset/scaling.h"
 #include "matrix/view.h"
 
 /* Patterns are found on so many markers. */

@@ -2,10 +2,10 @@
 #ifndef EVENPCA_ANALYSIS_FIT_REGIONS_H
 #define EVENPCA_ANALYSIS_FIT_REGIONS_H
 
+#include "analysis/dataset/dataset.h"
 #include "analysis/dataset/genome.h"
-#include "evenpca/dataset.h"
-#include "evenpca/dense.h"
-#include "evenpca/region.h"
+#include "analysis/fit/region.h"
+#include "base/dense.h"
 
 /* Each needs a tenth of the axis. */
 enum { EP_MOST_REGIONS = 10 };

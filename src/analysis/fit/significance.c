@@ -6,9 +6,9 @@
 
 #include "analysis/dataset/genome.h"
 #include "analysis/fit/edge.h"
+#include "analysis/thresholds.h"
 #include "base/dense.h"
 #include "base/sizes.h"
-#include "evenpca/thresholds.h"
 
 #include <math.h>
 #include <string.h>

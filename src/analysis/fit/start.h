@@ -2,7 +2,7 @@
 #define EVENPCA_ANALYSIS_FIT_START_H
 
 #include "analysis/fit/mixture.h"
-#include "evenpca/pca.h"
+#include "analysis/fit/pca.h"
 
 /* Collective. As ep_start_from, for the scores of a panel's members. */
 EP_CHECKED int ep_start_keep(ep_start *start, const ep_panel *panel, ep_dense scores,

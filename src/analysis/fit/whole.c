@@ -1,4 +1,4 @@
-#include "evenpca/pca.h"
+#include "analysis/fit/pca.h"
 
 /* Rank 0. */
 static void name_rows(const ep_whole_fit *whole) {

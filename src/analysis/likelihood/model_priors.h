@@ -2,7 +2,7 @@
 #ifndef EVENPCA_ANALYSIS_LIKELIHOOD_MODEL_PRIORS_H
 #define EVENPCA_ANALYSIS_LIKELIHOOD_MODEL_PRIORS_H
 
-#include "evenpca/project.h"
+#include "analysis/map/project.h"
 #include "matrix/source.h"
 
 /* Collective. Reads the source, which then gives dosages that fall back on the map's origin. Sets

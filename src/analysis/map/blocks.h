@@ -3,7 +3,7 @@
 #ifndef EVENPCA_ANALYSIS_MAP_BLOCKS_H
 #define EVENPCA_ANALYSIS_MAP_BLOCKS_H
 
-#include "evenpca/project.h"
+#include "analysis/map/project.h"
 #include "format/genotypes/reader.h"
 
 /* Rank 0, before the first read. The model must outlive the reader. */

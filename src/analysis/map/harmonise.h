@@ -3,7 +3,7 @@
 #ifndef EVENPCA_ANALYSIS_MAP_HARMONISE_H
 #define EVENPCA_ANALYSIS_MAP_HARMONISE_H
 
-#include "evenpca/project.h"
+#include "analysis/map/project.h"
 
 enum { EP_BY_POSITION, EP_BY_ID, EP_KEYS };
 

@@ -3,7 +3,7 @@
 #ifndef EVENPCA_ANALYSIS_MAP_LEAVE_ONE_OUT_H
 #define EVENPCA_ANALYSIS_MAP_LEAVE_ONE_OUT_H
 
-#include "evenpca/pca.h"
+#include "analysis/fit/pca.h"
 
 /* Collective. Adds to each of this rank's members' scores what they would gain if the divisors came
  * from the other members alone. */

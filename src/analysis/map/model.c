@@ -1,4 +1,4 @@
-#include "evenpca/map.h"
+#include "analysis/map/map.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* A projection meets the fit's members. */
-#include "evenpca/project.h"
+#include "analysis/map/project.h"
 
 #include "analysis/map/placement.h"
 #include "analysis/map/retyping.h"

@@ -1,10 +1,10 @@
 #include "analysis/map/placement.h"
 
 #include "analysis/plan/stages.h"
+#include "analysis/thresholds.h"
 #include "base/dense.h"
 #include "base/rates.h"
 #include "base/sizes.h"
-#include "evenpca/thresholds.h"
 
 #include <lapacke.h>
 #include <math.h>

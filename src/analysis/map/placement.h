@@ -2,8 +2,8 @@
 #ifndef EVENPCA_ANALYSIS_MAP_PLACEMENT_H
 #define EVENPCA_ANALYSIS_MAP_PLACEMENT_H
 
-#include "evenpca/job.h"
-#include "evenpca/map.h"
+#include "analysis/map/map.h"
+#include "analysis/plan/job.h"
 #include "matrix/call_sums.h"
 
 /* A sample's result: its calls, then its position on each axis, then the standard errors. */

@@ -1,7 +1,7 @@
 /* Loadings are sums of the members' calls, and the markers with rare alleles betray the members'
  * scores. So a model gives away the projection of the calls on its axes. A member's leverage, the
  * sum of its squared entries in the unit eigenvectors, is its own share in that projection. */
-#include "evenpca/privacy.h"
+#include "analysis/map/privacy.h"
 
 #include "base/dense.h"
 

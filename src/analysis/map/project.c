@@ -1,4 +1,4 @@
-#include "evenpca/project.h"
+#include "analysis/map/project.h"
 
 #include "analysis/dataset/samples.h"
 #include "analysis/likelihood/model_priors.h"

@@ -4,7 +4,7 @@
 #define EVENPCA_ANALYSIS_MAP_RELATIVES_H
 
 #include "analysis/clean/kinship.h"
-#include "evenpca/dense.h"
+#include "base/dense.h"
 
 static inline double ep_shared_noise_share(double kinship) {
     return kinship < 0.5 ? 2 * kinship : 1;

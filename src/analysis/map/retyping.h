@@ -3,7 +3,7 @@
 #ifndef EVENPCA_ANALYSIS_MAP_RETYPING_H
 #define EVENPCA_ANALYSIS_MAP_RETYPING_H
 
-#include "evenpca/project.h"
+#include "analysis/map/project.h"
 
 /* By axis, on the map's scale. */
 typedef struct {

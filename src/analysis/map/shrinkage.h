@@ -3,7 +3,7 @@
 #ifndef EVENPCA_ANALYSIS_MAP_SHRINKAGE_H
 #define EVENPCA_ANALYSIS_MAP_SHRINKAGE_H
 
-#include "evenpca/pca.h"
+#include "analysis/fit/pca.h"
 
 /* Collective. Takes that part, gain x own noise x mix, off each of this rank's members' sums over
  * its calls. */

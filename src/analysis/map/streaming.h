@@ -7,7 +7,7 @@
 #define EVENPCA_ANALYSIS_MAP_STREAMING_H
 
 #include "analysis/map/concordance.h"
-#include "evenpca/project.h"
+#include "analysis/map/project.h"
 #include "matrix/source.h"
 
 /* On the sample side. */

@@ -3,7 +3,7 @@
 #ifndef EVENPCA_ANALYSIS_MARKERS_EFFECTS_H
 #define EVENPCA_ANALYSIS_MARKERS_EFFECTS_H
 
-#include "evenpca/pca.h"
+#include "analysis/fit/pca.h"
 
 /* The columns that are worked on at once. */
 enum { EP_EFFECTS_RANGE = 1024 };

@@ -3,7 +3,7 @@
 #ifndef EVENPCA_ANALYSIS_MARKERS_FST_H
 #define EVENPCA_ANALYSIS_MARKERS_FST_H
 
-#include "evenpca/cleaning.h"
+#include "analysis/clean/cleaning.h"
 
 enum { EP_FST_BLOCKS = 40 };
 

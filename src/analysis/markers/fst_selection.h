@@ -2,7 +2,7 @@
 #ifndef EVENPCA_ANALYSIS_MARKERS_FST_SELECTION_H
 #define EVENPCA_ANALYSIS_MARKERS_FST_SELECTION_H
 
-#include "evenpca/cleaning.h"
+#include "analysis/clean/cleaning.h"
 
 /* Collective. `moments` are the members', at each column of the dataset's matrix. The selection
  * starts zeroed. */

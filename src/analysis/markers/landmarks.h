@@ -2,7 +2,7 @@
 #ifndef EVENPCA_ANALYSIS_MARKERS_LANDMARKS_H
 #define EVENPCA_ANALYSIS_MARKERS_LANDMARKS_H
 
-#include "evenpca/dense.h"
+#include "base/dense.h"
 
 static inline int64_t ep_landmark_count(int64_t axes) {
     return 32 + 4 * axes;

@@ -3,10 +3,10 @@
 #include "analysis/markers/scan.h"
 
 #include "analysis/markers/effects.h"
+#include "analysis/thresholds.h"
 #include "base/compare.h"
 #include "base/dense.h"
 #include "base/sizes.h"
-#include "evenpca/thresholds.h"
 #include "matrix/matrix.h"
 
 #include <float.h>

@@ -2,7 +2,7 @@
 #ifndef EVENPCA_ANALYSIS_MARKERS_SCAN_H
 #define EVENPCA_ANALYSIS_MARKERS_SCAN_H
 
-#include "evenpca/cleaning.h"
+#include "analysis/clean/cleaning.h"
 
 typedef struct {
     const char *chromosome; /* borrowed from the dataset */

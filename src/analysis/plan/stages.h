@@ -3,7 +3,7 @@
 #ifndef EVENPCA_ANALYSIS_PLAN_STAGES_H
 #define EVENPCA_ANALYSIS_PLAN_STAGES_H
 
-#include "evenpca/job.h"
+#include "analysis/plan/job.h"
 #include "matrix/footprint.h"
 
 ep_demand_of ep_load_demand, ep_cleaning_demand, ep_kinship_demand, ep_pruning_demand,

@@ -2,7 +2,7 @@
 #ifndef EVENPCA_ANALYSIS_SENSITIVITY_DRAWS_H
 #define EVENPCA_ANALYSIS_SENSITIVITY_DRAWS_H
 
-#include "evenpca/sensitivity.h"
+#include "analysis/sensitivity/sensitivity.h"
 
 /* Collective. Refuses a target that leaves nothing to compare, and a draw
  * that the groups cannot fill. `per_group` is 0 for the largest draw. */

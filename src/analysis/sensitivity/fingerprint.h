@@ -2,7 +2,7 @@
 #ifndef EVENPCA_ANALYSIS_SENSITIVITY_FINGERPRINT_H
 #define EVENPCA_ANALYSIS_SENSITIVITY_FINGERPRINT_H
 
-#include "evenpca/sensitivity.h"
+#include "analysis/sensitivity/sensitivity.h"
 
 /* Collective. Covers every call of every member, the markers' means and scales, all that decides
  * the draws, and the settings that a replicate's solution depends on. */

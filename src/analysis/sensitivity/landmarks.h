@@ -3,7 +3,7 @@
 #define EVENPCA_ANALYSIS_SENSITIVITY_LANDMARKS_H
 
 #include "analysis/sensitivity/group_means.h"
-#include "evenpca/sensitivity.h"
+#include "analysis/sensitivity/sensitivity.h"
 
 /* Up to EP_MOST_TABLED groups, a table of landmarks saves two passes over the calls for each
  * replicate. It takes a word for every member and group. */

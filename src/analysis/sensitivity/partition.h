@@ -3,7 +3,7 @@
 #define EVENPCA_ANALYSIS_SENSITIVITY_PARTITION_H
 
 #include "analysis/fit/baseline.h"
-#include "evenpca/sensitivity.h"
+#include "analysis/sensitivity/sensitivity.h"
 
 /* Collective. Members without a label count as one more group. */
 EP_CHECKED int ep_partition_variance(const ep_mixture *mixture, ep_partition *partition,

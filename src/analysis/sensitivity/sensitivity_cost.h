@@ -2,7 +2,7 @@
 #ifndef EVENPCA_ANALYSIS_SENSITIVITY_SENSITIVITY_COST_H
 #define EVENPCA_ANALYSIS_SENSITIVITY_SENSITIVITY_COST_H
 
-#include "evenpca/job.h"
+#include "analysis/plan/job.h"
 #include "solver/teams.h"
 
 /* Takes the quickest way that fits `room`; if none does, the smallest, whose `bytes` then exceed

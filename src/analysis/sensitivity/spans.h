@@ -5,7 +5,7 @@
 
 #include "analysis/fit/baseline.h"
 #include "analysis/fit/pairing.h"
-#include "evenpca/sensitivity.h"
+#include "analysis/sensitivity/sensitivity.h"
 
 #include <math.h>
 

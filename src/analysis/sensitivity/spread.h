@@ -3,7 +3,7 @@
 #ifndef EVENPCA_ANALYSIS_SENSITIVITY_SPREAD_H
 #define EVENPCA_ANALYSIS_SENSITIVITY_SPREAD_H
 
-#include "evenpca/sensitivity.h"
+#include "analysis/sensitivity/sensitivity.h"
 
 /* Both take one column of a matrix, and work space for its rows. Values in between are
  * interpolated linearly. */

@@ -1,4 +1,4 @@
-#include "evenpca/comm.h"
+#include "base/comm.h"
 
 #include "base/own_part.h"
 #include "base/sizes.h"

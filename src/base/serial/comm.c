@@ -1,5 +1,5 @@
 /* Without MPI there is one rank, and nothing to exchange. */
-#include "evenpca/comm.h"
+#include "base/comm.h"
 
 #include "base/own_part.h"
 

@@ -1,6 +1,6 @@
 /* Prints the man page, from the tables that drive the parser and the help. */
 #include "api/command.h"
-#include "evenpca/version.h"
+#include "base/version.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef EVENPCA_FORMAT_GENOTYPES_CATALOG_H
 #define EVENPCA_FORMAT_GENOTYPES_CATALOG_H
 
-#include "evenpca/input.h"
+#include "format/input.h"
 
 /* A NULL text is unknown. */
 typedef struct {

@@ -1,5 +1,5 @@
 /* Many files in one word, for where no shell expands it: a config file or a job script. */
-#include "evenpca/input.h"
+#include "format/input.h"
 
 #include "format/lines.h"
 

@@ -10,8 +10,8 @@
 #ifndef EVENPCA_FORMAT_GENOTYPES_READER_H
 #define EVENPCA_FORMAT_GENOTYPES_READER_H
 
-#include "evenpca/input.h"
-#include "evenpca/log.h"
+#include "base/log.h"
+#include "format/input.h"
 
 /* Copies of the counted allele. */
 enum { EP_CODE_TWO = 0, EP_CODE_MISSING = 1, EP_CODE_ONE = 2, EP_CODE_ZERO = 3 };

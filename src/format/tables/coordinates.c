@@ -1,4 +1,4 @@
-#include "evenpca/coordinates.h"
+#include "format/tables/coordinates.h"
 
 #include "base/sizes.h"
 #include "format/genotypes/catalog.h"

@@ -3,8 +3,8 @@
 #ifndef EVENPCA_FORMAT_TABLES_LABELS_H
 #define EVENPCA_FORMAT_TABLES_LABELS_H
 
-#include "evenpca/input.h"
-#include "evenpca/log.h"
+#include "base/log.h"
+#include "format/input.h"
 
 /* Fills `group` with indices into `groups`, or -1 for a sample with no label. Groups are interned
  * in the order of their first sample. `column` is a name or a number from 1, or NULL. Without a

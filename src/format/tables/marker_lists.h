@@ -3,8 +3,8 @@
 #ifndef EVENPCA_FORMAT_TABLES_MARKER_LISTS_H
 #define EVENPCA_FORMAT_TABLES_MARKER_LISTS_H
 
-#include "evenpca/input.h"
-#include "evenpca/log.h"
+#include "base/log.h"
+#include "format/input.h"
 
 /* Marks the markers whose ID the file names, as for --extract and --exclude. An empty list is
  * noted; one whose IDs all match nothing is an error. */

@@ -2,8 +2,8 @@
 #ifndef EVENPCA_FORMAT_TABLES_SAMPLE_ROWS_H
 #define EVENPCA_FORMAT_TABLES_SAMPLE_ROWS_H
 
-#include "evenpca/input.h"
-#include "evenpca/log.h"
+#include "base/log.h"
+#include "format/input.h"
 #include "format/tables/examples.h"
 #include "format/tables/sheet.h"
 

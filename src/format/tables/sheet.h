@@ -3,7 +3,7 @@
 #ifndef EVENPCA_FORMAT_TABLES_SHEET_H
 #define EVENPCA_FORMAT_TABLES_SHEET_H
 
-#include "evenpca/names.h"
+#include "base/names.h"
 #include "format/cells.h"
 
 typedef struct {

@@ -1,5 +1,5 @@
 #include "base/sizes.h"
-#include "evenpca/version.h"
+#include "base/version.h"
 #include "report/page/coordinates.h"
 #include "report/page/pages.h"
 

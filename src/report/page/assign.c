@@ -1,7 +1,7 @@
-#include "report/page/assign.h"
+#include "report/page/pages.h"
 
 #include "base/sizes.h"
-#include "evenpca/version.h"
+#include "base/version.h"
 #include "report/page/coordinates.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef EVENPCA_REPORT_PAGE_BINS_H
 #define EVENPCA_REPORT_PAGE_BINS_H
 
-#include "evenpca/input.h"
+#include "format/input.h"
 #include "report/page/page.h"
 
 /* Row j is marker used[j], or marker j if `used` is NULL. The caller sets the first three. */

@@ -2,8 +2,8 @@
 #ifndef EVENPCA_REPORT_PAGE_CLEANING_H
 #define EVENPCA_REPORT_PAGE_CLEANING_H
 
-#include "evenpca/cleaning.h"
-#include "evenpca/map.h"
+#include "analysis/clean/cleaning.h"
+#include "analysis/map/map.h"
 #include "report/page/page.h"
 
 /* Sets the page's "cleaning". It names samples, so it comes before ep_points_publish. */

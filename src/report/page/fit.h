@@ -2,7 +2,7 @@
 #ifndef EVENPCA_REPORT_PAGE_FIT_H
 #define EVENPCA_REPORT_PAGE_FIT_H
 
-#include "evenpca/cleaning.h"
+#include "analysis/clean/cleaning.h"
 #include "report/page/points.h"
 
 /* A fit's axes, from the fit or from its model. */

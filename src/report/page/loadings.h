@@ -2,9 +2,9 @@
 #ifndef EVENPCA_REPORT_PAGE_LOADINGS_H
 #define EVENPCA_REPORT_PAGE_LOADINGS_H
 
-#include "evenpca/dense.h"
-#include "evenpca/input.h"
-#include "evenpca/model.h"
+#include "base/dense.h"
+#include "format/input.h"
+#include "format/model.h"
 #include "report/page/page.h"
 
 /* Each sets the page's "loadings". Row j of the loadings is marker used[j]. */

@@ -1,9 +1,9 @@
 #include "report/page/methods.h"
 
 #include "analysis/clean/kinship.h"
+#include "analysis/thresholds.h"
 #include "base/sizes.h"
-#include "evenpca/thresholds.h"
-#include "evenpca/version.h"
+#include "base/version.h"
 #include "matrix/matrix.h"
 #include "report/cleaning_summary.h"
 #include "report/page/finding.h"

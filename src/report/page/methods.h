@@ -3,8 +3,8 @@
 #ifndef EVENPCA_REPORT_PAGE_METHODS_H
 #define EVENPCA_REPORT_PAGE_METHODS_H
 
-#include "evenpca/cleaning.h"
-#include "evenpca/map.h"
+#include "analysis/clean/cleaning.h"
+#include "analysis/map/map.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 #include "report/page/page.h"
 
 #include "base/sizes.h"
-#include "evenpca/version.h"
+#include "base/version.h"
 #include "report/page/warnings.h"
 
 #include <math.h>

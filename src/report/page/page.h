@@ -2,7 +2,7 @@
 #ifndef EVENPCA_REPORT_PAGE_PAGE_H
 #define EVENPCA_REPORT_PAGE_PAGE_H
 
-#include "evenpca/names.h"
+#include "base/names.h"
 #include "report/page/words.h"
 #include "report/record.h"
 

@@ -3,11 +3,12 @@
 #ifndef EVENPCA_REPORT_PAGE_PAGES_H
 #define EVENPCA_REPORT_PAGE_PAGES_H
 
-#include "evenpca/ancestry.h"
-#include "evenpca/cleaning.h"
-#include "evenpca/entropy.h"
-#include "evenpca/project.h"
-#include "evenpca/sensitivity.h"
+#include "analysis/clean/cleaning.h"
+#include "analysis/coordinates/ancestry.h"
+#include "analysis/coordinates/assign.h"
+#include "analysis/coordinates/entropy.h"
+#include "analysis/map/project.h"
+#include "analysis/sensitivity/sensitivity.h"
 #include "report/fit_tables.h"
 #include "report/marker_tables.h"
 #include "report/record.h"
@@ -27,5 +28,7 @@ EP_CHECKED int ep_write_rescaling_page(ep_output *output, const json_t *record, 
                                        const ep_rescaling *result, ep_error *err);
 EP_CHECKED int ep_write_ancestry_page(ep_output *output, const json_t *record, ep_log *log,
                                       const ep_ancestry *result, ep_error *err);
+EP_CHECKED int ep_write_assignment_page(ep_output *output, const json_t *record, ep_log *log,
+                                        const ep_assignment *result, ep_error *err);
 
 #endif

@@ -2,8 +2,8 @@
 #ifndef EVENPCA_REPORT_PAGE_POINTS_H
 #define EVENPCA_REPORT_PAGE_POINTS_H
 
-#include "evenpca/coordinates.h"
-#include "evenpca/map.h"
+#include "analysis/map/map.h"
+#include "format/tables/coordinates.h"
 #include "report/page/page.h"
 
 enum { EP_PAGE_MAPS = 3 };

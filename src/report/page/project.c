@@ -1,6 +1,7 @@
 #include "analysis/sensitivity/spread.h"
+#include "base/memory_inputs.h"
 #include "base/sizes.h"
-#include "evenpca/version.h"
+#include "base/version.h"
 #include "report/page/finding.h"
 #include "report/page/loadings.h"
 #include "report/page/methods.h"
@@ -23,7 +24,7 @@ static void mixture_free(mixture *fit) {
 static int read_mixture(mixture *fit, ep_page *page, const ep_projection *projection,
                         ep_error *err) {
     const char *path = ep_beside_model(projection->settings.model, ".run.json", &page->pool);
-    json_auto_t *record = path ? json_load_file(path, 0, NULL) : NULL;
+    json_auto_t *record = path ? json_load_file(ep_path_of(path), 0, NULL) : NULL;
     json_t *list = NULL;
     double trace = NAN;
     if (json_unpack(record, "{so s{sF}}", "groups", &list, "fit", "trace", &trace) ||

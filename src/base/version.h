@@ -1,0 +1,6 @@
+#ifndef EVENPCA_BASE_VERSION_H
+#define EVENPCA_BASE_VERSION_H
+
+#define EP_VERSION "0.2.0"
+
+#endif
