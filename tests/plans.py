@@ -54,10 +54,11 @@ def traffic_model(n, m, k, products, p, q):
     sample_side, marker_side = (q > 1) * n / p, (p > 1) * m / q
     a_round = 32 * p * max(1, 2 ** 18 // n)
     dealt = math.ceil(m / q / a_round) * a_round
-    collected = 32 * (k + 3) * (2 * n * (1 - 1 / p) + m * (1 - 1 / q)) / (p * q)
+    collected = 32 * ((2 * k + 4) * n * (1 - 1 / p) + (k + 5) * m * (1 - 1 / q)) / (p * q)
+    shared = 16 * n * (p > 1) + 2 * m
     return [n / p * dealt / 4 * (1 - 1 / p) + 6 * n,
-            products * (8 * sample_side + 8 * marker_side + 4000),
-            4 * k * (k + 8) * sample_side + 112 * marker_side + collected]
+            products * (16 * sample_side + 8 * marker_side + 4000),
+            4 * (k * k + 21 * k + 40) * sample_side + 80 * marker_side + shared + collected]
 
 
 def traffic(record):

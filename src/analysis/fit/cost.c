@@ -32,6 +32,12 @@ double ep_fit_bytes(const ep_job *job, int64_t axes) {
                     (k + 3) * (double)(job->used_columns + job->groups));
 }
 
+/* The traffic of summing so many vectors over the markers, and so many over the samples. */
+static double summed_bytes(const ep_job *job, double of_samples, double of_markers) {
+    return ep_words(of_samples * ep_member_rows(job) * (job->grid_columns > 1) +
+                    of_markers * (double)job->used_columns * (job->grid_rows > 1));
+}
+
 ep_demand ep_solve_demand(const ep_job *job, int64_t axes, bool diagonal, int64_t repeats,
                           double room) {
     double rows = ep_member_rows(job), start = ep_words(rows * (double)(axes + 2));
@@ -49,14 +55,14 @@ ep_demand ep_solve_demand(const ep_job *job, int64_t axes, bool diagonal, int64_
                                    .threads = job->resources.threads,
                                    .repeats = repeats};
     ep_choice choice = ep_solver_plan(&problem, &settings);
-    double summed =
-        rows * (job->grid_columns > 1) + (double)job->used_columns * (job->grid_rows > 1);
+    /* A vector is joined from the process columns' shares of the basis, and then multiplied. */
+    double per_product = summed_bytes(job, 2, 1);
     return (ep_demand){.kept = choice.kept,
                        .passing = start + choice.bytes - choice.kept,
                        .untouched = choice.untouched,
                        .seconds = choice.seconds * (job->dosages ? EP_DOSAGE_FACTOR : 1),
                        .passes = 2 * choice.products / (double)ep_iterative_block(axes),
-                       .traffic = ep_words(choice.products * summed),
+                       .traffic = choice.products * per_product,
                        .solver = choice.solver};
 }
 
@@ -67,13 +73,18 @@ static double testing_bytes(const ep_job *job, int64_t axes) {
            columns * sizeof(ep_values);
 }
 
+static double testing_traffic(const ep_job *job, int64_t axes) {
+    return summed_bytes(job, EP_STRETCHES * (double)(axes + 1), 0);
+}
+
 ep_demand ep_baseline_find_demand(const ep_job *job, int64_t axes, double room) {
     int64_t solved = ep_min(ep_baseline_axes(job->members, axes), ep_min(job->members, job->used));
     double rows = ep_member_rows(job), columns = (double)job->used_columns;
     double weights = (double)job->samples + ep_words((double)(job->samples + 2 * job->groups));
     double held = ep_mixture_bytes(job) + weights + ep_words(3 * rows) + columns;
     ep_demand sum = ep_solve_demand(job, solved, false, 1, room - held);
-    double probing = ep_words((double)(ep_baseline_probes(job->members) + 1) * (rows + columns));
+    double probes = (double)ep_baseline_probes(job->members);
+    double probing = ep_words((probes + 1) * (rows + columns));
     double cutting = (double)job->used + ep_genome_order_bytes(job->used, job->contigs);
     double other = fmax(fmax(probing, cutting), testing_bytes(job, solved));
     sum.untouched = fmin(sum.untouched, fmax(0, sum.passing - other));
@@ -81,6 +92,7 @@ ep_demand ep_baseline_find_demand(const ep_job *job, int64_t axes, double room) 
     sum.passing = fmax(sum.passing, other);
     sum.seconds += ep_job_pass_seconds(job, 5);
     sum.passes += 5;
+    sum.traffic += summed_bytes(job, probes, probes) + testing_traffic(job, solved);
     return sum;
 }
 
@@ -170,5 +182,6 @@ ep_demand ep_fit_demand(const ep_job *job, double room) {
     sum.kept = fit;
     sum.seconds += ep_job_pass_seconds(job, 4);
     sum.passes += 4;
+    sum.traffic += testing_traffic(job, axes);
     return sum;
 }
