@@ -1,12 +1,22 @@
 /* Sums over the samples for a range of a rank's columns, for results that are too wide to hold for
  * all markers at once. The ranks of a process column call these together, with the same range. It
- * starts at a multiple of EP_STRIP. A failure is the rank's own, and the caller agrees on it. */
+ * starts where ep_range_start allows. A failure is the rank's own, and the caller agrees on it. */
 #ifndef EVENPCA_MATRIX_RANGES_H
 #define EVENPCA_MATRIX_RANGES_H
 
 #include "matrix/view.h"
 
 enum { EP_MOMENTS_RANGE = 256 };
+
+/* The last column, up to this one, at which a range may start. */
+static inline int64_t ep_range_start(int64_t column) {
+    return column - column % EP_STRIP;
+}
+
+/* The length that a view's values and counts have for so many columns. */
+static inline int64_t ep_range_padded(int64_t columns) {
+    return ep_strips(columns) * EP_STRIP;
+}
 
 /* y = Z' x for the y.rows columns from `first`. y is contiguous. */
 EP_CHECKED int ep_view_range_to_markers(const ep_view *view, ep_precision precision, int64_t first,

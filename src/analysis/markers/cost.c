@@ -63,15 +63,16 @@ ep_demand ep_scan_demand(const ep_job *job, double room) {
     double terms = (double)ep_job_axes(job) + 1, pairs = terms * (terms + 1) / 2;
     double landmarks = (double)ep_landmark_count(ep_job_axes(job));
     double rows = (double)job->rows, columns = (double)job->columns, named = (double)job->named;
+    double padded = (double)ep_range_padded(job->columns);
     double regression =
         ep_words((rows + EP_EFFECTS_RANGE) * (terms + pairs) + landmarks * (terms + 1) +
                  2 * job->resources.threads * (terms * terms + landmarks)) +
-        (columns + EP_STRIP) * (2 * sizeof(ep_values) + sizeof(ep_moments));
+        padded * (2 * sizeof(ep_values) + sizeof(ep_moments));
     double placing = ep_words((rows + landmarks) * terms + 2 * (double)job->members * (terms + 2));
     double products = rows * columns * (terms + pairs) * (job->dosages ? EP_DOSAGE_FACTOR : 1);
     return (ep_demand){.kept = named * sizeof(ep_scanned_marker),
                        .passing = ep_words(named + columns * terms) + regression +
-                                  fmax(placing, (columns + EP_STRIP) * sizeof(ep_genotype_counts)),
+                                  fmax(placing, padded * sizeof(ep_genotype_counts)),
                        .seconds = ep_job_pass_seconds(&whole, 1) +
                                   products / EP_PACKED_RATE / job->resources.threads +
                                   3 * named / EP_WRITE_RATE,

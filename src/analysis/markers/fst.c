@@ -168,7 +168,7 @@ static int measure_block(const estimator *self, int64_t block, ep_error *err) {
     for (int64_t j = 0; j < matrix->columns; j++) {
         if (!is_in_block(self, j, block))
             continue;
-        int64_t first = j - j % EP_STRIP;
+        int64_t first = ep_range_start(j);
         j = ep_min(first + EP_MOMENTS_RANGE, matrix->columns) - 1;
         while (!is_in_block(self, j, block))
             j--;
