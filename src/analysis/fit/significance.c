@@ -13,7 +13,8 @@
 #include <math.h>
 #include <string.h>
 
-static const ep_precision PRECISION = 1e-4;
+/* The parts are compared by their scatter, to which rounding adds only its square. */
+static const ep_precision PART_PRECISION = 0.02, LENGTH_PRECISION = 1e-4;
 /* An axis that rests on fewer people is one outlier's, and would hide the real axes of its size.
  * Among a handful of members, chance makes such axes too. */
 static const double ONE_PERSON = 1.6, LEAST_MEMBERS = 10;
@@ -104,9 +105,9 @@ static int multiply_stretch(const tester *self, int b, ep_error *err) {
     }
     ep_view squares = covariance->view;
     squares.values = self->squares;
-    if (ep_view_range_to_samples(&covariance->view, PRECISION, first, end, self->masked,
+    if (ep_view_range_to_samples(&covariance->view, PART_PRECISION, first, end, self->masked,
                                  self->part[b], err) ||
-        ep_view_range_to_samples(&squares, PRECISION, first, end, self->inside, self->lengths, err))
+        ep_view_range_to_samples(&squares, LENGTH_PRECISION, first, end, self->inside, self->lengths, err))
         return 1;
     for (int64_t i = 0; i < self->vectors.rows; i++) {
         double factor = covariance->terms.root[i] *
