@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Rows that a thread takes at a time. */
-enum { PIECE_ROWS = 2048 };
+enum { PIECE_ROWS = 640 };
 
 typedef struct ep_host {
     int64_t position, slot; /* in the sweep's list, and among this rank's hosts */
@@ -34,10 +34,9 @@ static int64_t block_of(const uint64_t *merit, int64_t count, int64_t blocks, in
     return better;
 }
 
-static int read_stretch(ep_matrix *matrix, const int64_t *column, const uint64_t *merit,
-                        int64_t count, int64_t blocks, stretch_planes to, ep_error *err) {
+static int read_rows(ep_matrix *matrix, const int64_t *column, const uint64_t *merit, int64_t count,
+                     int64_t blocks, stretch_planes to, int64_t row, int64_t rows, ep_error *err) {
     const uint64_t *words = NULL;
-    memset(to.planes, 0, 2 * blocks * to.rows * sizeof *to.planes);
     for (int64_t j = 0, strip = -1; j < count; j++) {
         if (column[j] < 0)
             continue;
@@ -45,14 +44,23 @@ static int read_stretch(ep_matrix *matrix, const int64_t *column, const uint64_t
             ep_matrix_read_calls(matrix, column[j] / EP_STRIP, &words, err))
             return 1;
         strip = column[j] / EP_STRIP;
-        uint64_t *plane = to.planes + 2 * block_of(merit, count, blocks, j) * to.rows;
-#pragma omp parallel for schedule(static) if (to.rows > PIECE_ROWS)
-        for (int64_t row = 0; row < to.rows; row += PIECE_ROWS)
-            ep_pairs_take_column(&matrix->kernel, words + row, ep_min(PIECE_ROWS, to.rows - row),
-                                 (int)(column[j] % EP_STRIP), (int)(j / blocks), plane + row,
-                                 plane + to.rows + row);
+        uint64_t *plane = to.planes + 2 * block_of(merit, count, blocks, j) * to.rows + row;
+        ep_pairs_take_column(&matrix->kernel, words + row, rows, (int)(column[j] % EP_STRIP),
+                             (int)(j / blocks), plane, plane + to.rows);
     }
     return 0;
+}
+
+static int read_stretch(ep_matrix *matrix, const int64_t *column, const uint64_t *merit,
+                        int64_t count, int64_t blocks, stretch_planes to, ep_error *err) {
+    int64_t piece = ep_matrix_reads_in_place(matrix) ? PIECE_ROWS : ep_max(1, to.rows);
+    int failed = 0;
+    memset(to.planes, 0, 2 * blocks * to.rows * sizeof *to.planes);
+#pragma omp parallel for schedule(static) reduction(| : failed) if (to.rows > piece)
+    for (int64_t row = 0; row < to.rows; row += piece)
+        failed |= read_rows(matrix, column, merit, count, blocks, to, row,
+                            ep_min(piece, to.rows - row), err);
+    return failed;
 }
 
 /* The ranks of a process row take its samples in turn. */

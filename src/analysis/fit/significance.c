@@ -107,7 +107,8 @@ static int multiply_stretch(const tester *self, int b, ep_error *err) {
     squares.values = self->squares;
     if (ep_view_range_to_samples(&covariance->view, PART_PRECISION, first, end, self->masked,
                                  self->part[b], err) ||
-        ep_view_range_to_samples(&squares, LENGTH_PRECISION, first, end, self->inside, self->lengths, err))
+        ep_view_range_to_samples(&squares, LENGTH_PRECISION, first, end, self->inside,
+                                 self->lengths, err))
         return 1;
     for (int64_t i = 0; i < self->vectors.rows; i++) {
         double factor = covariance->terms.root[i] *
