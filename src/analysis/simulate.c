@@ -2,7 +2,7 @@
 
 #include "base/random.h"
 #include "base/sizes.h"
-#include "format/genotypes/reader.h"
+#include "format/genotypes/records.h"
 
 #include <math.h>
 #include <string.h>
@@ -183,13 +183,11 @@ __attribute__((always_inline)) static inline unsigned founder_haplotypes(const s
 
 static inline void write_call(const site *at, int64_t sample, unsigned haplotypes,
                               uint8_t *record) {
-    static const uint8_t code_of[] = {EP_CODE_ZERO, EP_CODE_ONE, EP_CODE_ONE, EP_CODE_TWO};
     const ep_simulation *simulation = at->simulation;
     bool missing =
         nth_bits(at->calls, sample) >> 32 < (uint64_t)(0x1p32 * simulation->missing) ||
         (simulation->arrays > 1 && ep_simulation_array(simulation, sample) == at->lacking_array);
-    uint8_t code = missing ? EP_CODE_MISSING : code_of[haplotypes];
-    record[sample >> 2] |= (uint8_t)(code << 2 * (sample & 3));
+    ep_record_add_call(record, sample, missing ? 3 : (haplotypes + 1) / 2);
 }
 
 static void draw_calls(const site *at, const double *frequency, uint8_t *restrict record) {

@@ -56,33 +56,3 @@ int ep_table_write_plain(ep_output *output, const char *suffix, const ep_table *
     put_table(&tsv, table);
     return 0;
 }
-
-static json_t *cell_json(const ep_column *column, int64_t row) {
-    if (column->kind == EP_COLUMN_RANK)
-        return json_integer(row + 1);
-    const void *cell = ep_column_cell(column, row);
-    if (column->series > 0) {
-        json_t *values = json_array();
-        for (int64_t i = 0; i < column->series; i++)
-            json_array_append_new(values, ep_json_number(((const double *)cell)[i]));
-        return values;
-    }
-    if (column->kind == EP_COLUMN_NUMBER || column->kind == EP_COLUMN_PRECISE)
-        return ep_json_number(*(const double *)cell);
-    if (column->kind == EP_COLUMN_INTEGER)
-        return json_integer(*(const int64_t *)cell);
-    if (column->kind == EP_COLUMN_FLAG)
-        return json_boolean(*(const bool *)cell);
-    return text_of(column, cell) ? ep_json_text(text_of(column, cell)) : json_null();
-}
-
-json_t *ep_table_json(const ep_table *table) {
-    json_t *rows = json_array();
-    for (int64_t row = 0; row < table->rows; row++) {
-        json_t *object = json_object();
-        for (const ep_column *column = table->column; column->name; column++)
-            json_object_set_new(object, column->name, cell_json(column, row));
-        json_array_append_new(rows, object);
-    }
-    return rows;
-}

@@ -1,5 +1,5 @@
 /* A result as named columns, which borrow its arrays. Each result describes its columns once, and
- * the files, run.json and the page all read that description. */
+ * the files and the page both read that description. */
 #ifndef EVENPCA_REPORT_TABLE_H
 #define EVENPCA_REPORT_TABLE_H
 
@@ -60,7 +60,5 @@ EP_CHECKED int ep_table_write(ep_output *output, const char *suffix, const ep_ta
 /* The same for a file that programs read, with text exactly as given. */
 EP_CHECKED int ep_table_write_plain(ep_output *output, const char *suffix, const ep_table *table,
                                     ep_error *err);
-/* An array with an object for each row. */
-json_t *ep_table_json(const ep_table *table);
 
 #endif

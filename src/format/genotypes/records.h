@@ -35,6 +35,11 @@ static inline unsigned ep_code_of(unsigned copies) {
            3;
 }
 
+/* Into a record that starts zeroed. */
+static inline void ep_record_add_call(uint8_t *record, int64_t sample, unsigned copies) {
+    record[sample >> 2] |= (uint8_t)(ep_code_of(copies) << 2 * (sample & 3));
+}
+
 /* The nearest whole number to one that is not below 0. lrintf would be a call in every loop. */
 static inline uint8_t ep_nearest_byte(float value) {
     return (uint8_t)((int32_t)(2 * value + 1) >> 1);
