@@ -7,7 +7,7 @@ static ep_thread_work *my_work(const ep_kernel *kernel) {
     return ((ep_digit_work *)kernel->work)->threads + omp_get_thread_num();
 }
 
-static void matmul_window(const ep_kernel *kernel, const ep_sweep *sweep) {
+static void matmul_window(const ep_kernel *kernel, const ep_digit_sweep *sweep) {
     const ep_digit_tasks *tasks = kernel->routines->tasks;
     int threads = ep_threads_for(kernel, sweep->tiles);
     int64_t rows = sweep->y.rows, tiles = ep_ceil_div(rows, EP_TILE);
@@ -26,7 +26,7 @@ static void matmul_window(const ep_kernel *kernel, const ep_sweep *sweep) {
     }
 }
 
-static void matmul_t_window(const ep_kernel *kernel, const ep_sweep *sweep) {
+static void matmul_t_window(const ep_kernel *kernel, const ep_digit_sweep *sweep) {
     const ep_digit_tasks *tasks = kernel->routines->tasks;
 #pragma omp parallel num_threads(ep_threads_for(kernel, sweep->tiles))
     {
@@ -39,10 +39,10 @@ static void matmul_t_window(const ep_kernel *kernel, const ep_sweep *sweep) {
     }
 }
 
-static ep_sweep start_sweep(const ep_kernel *kernel, const ep_tiles *tiles,
+static ep_digit_sweep start_sweep(const ep_kernel *kernel, const ep_tiles *tiles,
                             ep_precision precision) {
     const ep_missing_list *missing = &tiles->missing;
-    return (ep_sweep){.tiles = tiles,
+    return (ep_digit_sweep){.tiles = tiles,
                       .precision = precision,
                       .listed = precision >= EP_SINGLE && missing->words == tiles->words &&
                                 missing->rows == tiles->rows &&
@@ -52,7 +52,7 @@ static ep_sweep start_sweep(const ep_kernel *kernel, const ep_tiles *tiles,
 
 static void multiply(const ep_kernel *kernel, const ep_tiles *tiles, ep_precision precision,
                      bool matmul, ep_dense x, ep_dense y) {
-    ep_sweep sweep = start_sweep(kernel, tiles, precision);
+    ep_digit_sweep sweep = start_sweep(kernel, tiles, precision);
     int64_t window = (int64_t)EP_WINDOW * (matmul ? EP_CHUNK : EP_BAND);
     for (int64_t vector = 0; y.rows > 0 && vector < x.columns; vector += EP_WIDTH) {
         sweep.x = ep_dense_columns(x, vector, ep_min(EP_WIDTH, x.columns - vector));
@@ -90,7 +90,7 @@ void ep_kernel_round_trip(const ep_kernel *kernel, const ep_tiles *tiles, ep_pre
     double *results = ((ep_digit_work *)kernel->work)->parts;
     int64_t chunks = ep_ceil_div(tiles->columns, EP_CHUNK), size = y.rows * y.columns;
     int64_t parts = ep_min(EP_TRIP_PARTS, ep_ceil_div(chunks, 2));
-    ep_sweep sweep = start_sweep(kernel, tiles, there);
+    ep_digit_sweep sweep = start_sweep(kernel, tiles, there);
     sweep.x = x;
     sweep.end = x.rows;
     assert(ep_kernel_has_round_trip(kernel, x.rows, x.columns) && y.stride == y.columns);

@@ -98,7 +98,7 @@ static inline void add_dosage_rows(const ep_tiles *tiles, ep_tiles part, const e
 }
 
 /* Adds the products of a band of one strip to the planes' sums, from that slot on. */
-static inline void add_dosage_columns(const ep_sweep *sweep, ep_tiles strip, int64_t slot,
+static inline void add_dosage_columns(const ep_digit_sweep *sweep, ep_tiles strip, int64_t slot,
                                       const ep_digits *x, const bool *used, ep_thread_work *work) {
     int64_t rows = whole_blocks(strip.row_count);
     word_block quarters = fetch_quarters(sweep->tiles, strip, work->words);

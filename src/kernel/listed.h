@@ -13,7 +13,7 @@ typedef struct {
 } listed_work;
 
 /* Those of some rows in the strip of that column. */
-static inline listed_work listed_in(const ep_sweep *sweep, int64_t column, int64_t row,
+static inline listed_work listed_in(const ep_digit_sweep *sweep, int64_t column, int64_t row,
                                     int64_t rows, const ep_quad *from, ep_quad *to) {
     const ep_tiles *tiles = sweep->tiles;
     if (!sweep->listed || column >= tiles->columns)
@@ -25,7 +25,7 @@ static inline listed_work listed_in(const ep_sweep *sweep, int64_t column, int64
 }
 
 /* Fetches the places of the next strip, and where those of the one after it lie. */
-static inline void prefetch_listed(const ep_sweep *sweep, int64_t column, int64_t row,
+static inline void prefetch_listed(const ep_digit_sweep *sweep, int64_t column, int64_t row,
                                    int64_t rows) {
     const ep_tiles *tiles = sweep->tiles;
     listed_work next = listed_in(sweep, column + EP_STRIP, row, rows, NULL, NULL);

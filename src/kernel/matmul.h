@@ -51,7 +51,7 @@ static inline void round_slots(ep_dense x, const split_values *values, ep_precis
     }
 }
 
-static void round_chunk(const ep_sweep *sweep, int64_t column, ep_thread_work *work) {
+static void round_chunk(const ep_digit_sweep *sweep, int64_t column, ep_thread_work *work) {
     ep_tiles chunk = ep_tiles_part(sweep->tiles, 0, 0, column, EP_CHUNK);
     ep_dense x = plane_sums(work, 0, sweep->x.columns, chunk.columns);
     split_values values;
@@ -100,7 +100,7 @@ static inline void add_call_rows(word_block words, int64_t strips, const ep_oper
     }
 }
 
-static inline void matmul_chunk(const ep_sweep *sweep, int64_t column, const ep_operand *chunk,
+static inline void matmul_chunk(const ep_digit_sweep *sweep, int64_t column, const ep_operand *chunk,
                                 span_sums *span, ep_thread_work *work) {
     ep_tiles part = ep_tiles_part(sweep->tiles, span->row, span->rows, column, EP_CHUNK);
     word_block words =
@@ -139,7 +139,7 @@ static inline void add_span(const span_sums *span, ep_dense y) {
                                        span->missing[v / 4 * EP_SPAN + row % EP_SPAN][v % 4];
 }
 
-static void matmul_rows(const ep_sweep *sweep, int64_t row, int64_t rows, ep_thread_work *work) {
+static void matmul_rows(const ep_digit_sweep *sweep, int64_t row, int64_t rows, ep_thread_work *work) {
     span_sums span = start_span(row, rows, sweep->x.columns, 0, work);
     for (int64_t column = sweep->first; column < sweep->end; column += EP_CHUNK)
         matmul_chunk(sweep, column, &sweep->operands[(column - sweep->first) / EP_CHUNK], &span,
@@ -147,7 +147,7 @@ static void matmul_rows(const ep_sweep *sweep, int64_t row, int64_t rows, ep_thr
     add_span(&span, sweep->y);
 }
 
-static void round_trip(const ep_sweep *sweep, ep_precision back, int64_t column, int64_t end,
+static void round_trip(const ep_digit_sweep *sweep, ep_precision back, int64_t column, int64_t end,
                        ep_dense y, ep_thread_work *work) {
     span_sums span[EP_TRIP_ROWS / EP_SPAN];
     int64_t spans = ep_ceil_div(y.rows, EP_SPAN);

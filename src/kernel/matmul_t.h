@@ -4,7 +4,7 @@
 
 #include "kernel/layers.h"
 
-static void round_band(const ep_sweep *sweep, int64_t row, ep_thread_work *work) {
+static void round_band(const ep_digit_sweep *sweep, int64_t row, ep_thread_work *work) {
     ep_operand *band = &sweep->operands[(row - sweep->first) / EP_BAND];
     int64_t rows = ep_min(EP_BAND, sweep->end - row), width = sweep->x.columns;
     ep_dense vectors = ep_dense_of(work->by_row, width, whole_blocks(rows));
@@ -36,7 +36,7 @@ static inline void add_call_columns(const uint64_t *strip, int64_t rows, int64_t
     }
 }
 
-static inline void matmul_t_band(const ep_sweep *sweep, int64_t column, int64_t row,
+static inline void matmul_t_band(const ep_digit_sweep *sweep, int64_t column, int64_t row,
                                  const split_values *values, ep_thread_work *work) {
     const ep_operand *band = &sweep->operands[(row - sweep->first) / EP_BAND];
     ep_tiles part = ep_tiles_part(sweep->tiles, row, EP_BAND, column, EP_CHUNK);
@@ -68,7 +68,7 @@ static inline void matmul_t_band(const ep_sweep *sweep, int64_t column, int64_t 
 }
 
 /* Splits a chunk's values, and returns its part of A' x over the sweep's rows, by slot. */
-static inline ep_dense sum_chunk(const ep_sweep *sweep, int64_t column, split_values *values,
+static inline ep_dense sum_chunk(const ep_digit_sweep *sweep, int64_t column, split_values *values,
                                  ep_thread_work *work) {
     ep_tiles chunk = ep_tiles_part(sweep->tiles, 0, 0, column, EP_CHUNK);
     int64_t width = sweep->x.columns;
@@ -102,7 +102,7 @@ static inline ep_dense sum_chunk(const ep_sweep *sweep, int64_t column, split_va
     return results;
 }
 
-static void matmul_t_chunk(const ep_sweep *sweep, int64_t column, ep_thread_work *work) {
+static void matmul_t_chunk(const ep_digit_sweep *sweep, int64_t column, ep_thread_work *work) {
     split_values values;
     ep_dense sums = sum_chunk(sweep, column, &values, work);
     for (int64_t j = 0; j < ep_min(EP_CHUNK, sweep->y.rows - column); j++)

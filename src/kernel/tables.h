@@ -1,8 +1,8 @@
 /* The portable products, on the compiler's generic vectors. portable.c includes this once for
  * floats and once for doubles, having defined REAL and NAMED(name).
  *
- * A byte holds the codes of four columns. Gathering looks it up in a table of the 256 sums that
- * those columns can give, so one vector addition does four multiply-adds a lane. Scattering is the
+ * A byte holds the codes of four columns. A x looks it up in a table of the 256 sums that
+ * those columns can give, so one vector addition does four multiply-adds a lane. A' x is the
  * transpose: it adds a row's vector to the byte's entry, and then sums the entries by code. */
 
 #define VECTOR NAMED(vector)

@@ -184,7 +184,7 @@ int ep_distributor_read(ep_distributor *distributor, ep_error *err) {
 
 /* Takes the chosen samples of one word a sample, and puts each process row's where its receiver
  * will get them. `line` counts such runs of words among those for that process column. */
-static void deal_rows(const ep_distributor *distributor, uint64_t *whole, int column, int64_t line,
+static void scatter_rows(const ep_distributor *distributor, uint64_t *whole, int column, int64_t line,
                       uint64_t *outgoing) {
     const ep_source *source = distributor->source;
     int64_t samples = source->shape.samples;
@@ -219,10 +219,10 @@ static void make_strip(const ep_distributor *distributor, int64_t made, int64_t 
                           : outgoing + distributor->send_start[column] + strip * depth * samples;
     ep_kernel_transpose(distributor->kernel, records, samples, distributor->dosages, whole);
     for (int64_t part = 0; goes_by_whole(distributor) && part < depth; part++)
-        deal_rows(distributor, whole + part * samples, column, strip * depth + part, outgoing);
+        scatter_rows(distributor, whole + part * samples, column, strip * depth + part, outgoing);
 }
 
-int ep_distributor_deal(ep_distributor *distributor, uint64_t *words, int64_t *columns,
+int ep_distributor_scatter(ep_distributor *distributor, uint64_t *words, int64_t *columns,
                         ep_error *err) {
     int64_t got = distributor->got, end = distributor->end;
     lay_out_exchange(distributor);

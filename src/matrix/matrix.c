@@ -53,7 +53,7 @@ static int fill_store(ep_matrix *matrix, ep_distributor *distributor, ep_error *
                   widen_store(matrix, distributor, strip, err)) ||
                  ep_store_room(&matrix->store, strip, &words, err);
         if (ep_comm_agree(all, failed, err) ||
-            ep_distributor_deal(distributor, words, &columns, err))
+            ep_distributor_scatter(distributor, words, &columns, err))
             return 1;
         failed = ep_store_write(&matrix->store, strip, ep_strips(columns), words, err);
     }

@@ -75,7 +75,7 @@ static int take_rounds(ep_pieces *pieces, ep_error *err) {
         if (pieces->waiting)
             return 0;
         pieces->dosages = distributor->dosages;
-        if (ep_distributor_deal(distributor, pieces->words + taken * depth * pieces->rows, &columns,
+        if (ep_distributor_scatter(distributor, pieces->words + taken * depth * pieces->rows, &columns,
                                 err))
             return 1;
         taken += distributor->strips;

@@ -19,7 +19,7 @@ int64_t ep_rows_held(const ep_matrix *matrix, const int64_t *samples, int64_t co
     return held;
 }
 
-static int distribute_values(ep_row_subset *self, ep_error *err) {
+static int distribute_values(ep_row_subset *self, const ep_values *values, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
     const ep_grid *grid = self->source.matrix->grid;
     const ep_comm *team = &self->matrix.grid->all;
@@ -33,7 +33,7 @@ static int distribute_values(ep_row_subset *self, ep_error *err) {
         memset(piece.at, 0, count * sizeof(double[STRIP_VALUES]));
         for (int64_t s = first; s < ep_min(first + step, mine); s++)
             memcpy(ep_dense_row(piece, (s - first) * grid->columns + grid->my_column),
-                   self->source.values + s * EP_STRIP, sizeof(double[STRIP_VALUES]));
+                   values + s * EP_STRIP, sizeof(double[STRIP_VALUES]));
         ep_comm_sum(&grid->row, piece.at, count * STRIP_VALUES);
         for (int64_t i = 0, x = first * grid->columns; i < count; i++, x++)
             if (x % team->size == team->rank)
@@ -76,7 +76,6 @@ int64_t ep_row_subset_bytes(ep_matrix_shape source, int teams, int64_t size) {
 static int take_information(ep_row_subset *self, ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
     const ep_matrix *from = self->source.matrix;
-    const ep_values *values = self->source.values;
     ep_matrix *matrix = &self->matrix;
     ep_values *numbers = ep_view_new_values(from, &scratch);
     matrix->sample = ep_alloc(&matrix->pool, matrix->rows, sizeof *matrix->sample);
@@ -86,14 +85,13 @@ static int take_information(ep_row_subset *self, ep_error *err) {
         return 1;
     for (int64_t j = 0; j < from->columns; j++)
         numbers[j].zero = (double)from->marker[j];
-    self->source.values = numbers;
-    int failed = distribute_values(self, err);
-    self->source.values = values;
+    if (distribute_values(self, numbers, err))
+        return 1;
     for (int64_t j = 0; j < matrix->columns; j++)
         matrix->marker[j] = (int64_t)self->values[j].zero;
     matrix->information = from->information;
     matrix->origin = from->origin;
-    return failed;
+    return 0;
 }
 
 int ep_row_subset_init(ep_row_subset *self, const ep_view *source, const ep_grid *team, int teams,
@@ -136,7 +134,7 @@ int ep_row_subset_init(ep_row_subset *self, const ep_view *source, const ep_grid
         return 1;
     for (int64_t i = 0; i < size; i++)
         matrix->every_row[i] = ep_int(i);
-    return (from->information && take_information(self, err)) || distribute_values(self, err);
+    return (from->information && take_information(self, err)) || distribute_values(self, source->values, err);
 }
 
 void ep_row_subset_free(ep_row_subset *self) {
@@ -239,10 +237,10 @@ static int unpack(ep_row_subset *self, int64_t first, int64_t end, ep_error *err
 
 int ep_row_subset_fill(ep_row_subset *self, const int64_t *samples, int active, ep_error *err) {
     const ep_comm *all = &self->source.matrix->grid->all;
-    bool receives = ep_team_of(all->rank, self->teams, all->size) < active;
+    int64_t size = self->matrix.rows, team = ep_team_of(all->rank, self->teams, all->size);
+    bool receives = team < active;
     ep_pass pass = {.view = &self->source, .err = err};
     find_rows(self, samples, active);
-    int64_t size = self->matrix.rows, team = ep_team_of(all->rank, self->teams, all->size);
     if (receives && self->matrix.sample)
         memcpy(self->matrix.sample, samples + team * size, size * sizeof *samples);
     for (int64_t first = 0; first < self->strips; first += self->step) {

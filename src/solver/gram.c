@@ -1,7 +1,7 @@
 #include "solver/gram.h"
 
 #include "base/sizes.h"
-#include "matrix/pair_products.h"
+#include "matrix/row_products.h"
 #include "matrix/row_subset.h"
 #include "solver/symmetric.h"
 
@@ -123,7 +123,7 @@ static int build_by_kernels(builder *self, ep_precision precision, ep_error *err
     const ep_grid *grid = matrix->grid;
     int64_t size = self->gram->size;
     bool done;
-    if (ep_view_pair_products(&self->view, precision, self->gram->lower, &done, err))
+    if (ep_view_row_products(&self->view, precision, self->gram->lower, &done, err))
         return 1;
     if (done)
         return 0;

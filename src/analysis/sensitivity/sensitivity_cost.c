@@ -6,7 +6,7 @@
 #include "base/rates.h"
 #include "base/sizes.h"
 #include "matrix/distribute.h"
-#include "matrix/pair_products.h"
+#include "matrix/row_products.h"
 #include "solver/choice.h"
 #include "solver/symmetric.h"
 
@@ -92,12 +92,12 @@ static load shared_load(const model *self, ep_team_settings *teams) {
     teams->method = (ep_gram_method){pblas, gram_precision(self)};
     /* One pass is only the usual case, so the choice above does not count on it. */
     if (self->job->grid_rows == 1 && !self->job->dosages)
-        by_kernels = ep_pair_products_seconds(n, markers);
+        by_kernels = ep_view_row_products_seconds(n, markers);
     double held = held_bytes(self, teams->count) + sizeof(double) * n * (n + 1) / 2;
     double building =
         sizeof(double) * (pblas ? n * (n + (double)ep_symmetric_panel((int64_t)n)) / self->ranks
                                 : EP_GRAM_BLOCK * (self->columns + n));
-    building = fmax(building, pblas ? 0 : (double)ep_pair_products_bytes((int64_t)n));
+    building = fmax(building, pblas ? 0 : (double)ep_view_row_products_bytes((int64_t)n));
     load draws = solve_draws(self, held + sizeof(double) * pow((double)teams->size, 2), 0, teams);
     return (load){fmax(held + building, draws.bytes),
                   (pblas ? by_pblas : by_kernels) / self->cores + draws.seconds};

@@ -1,4 +1,4 @@
-#include "matrix/pair_products.h"
+#include "matrix/row_products.h"
 
 #include "kernel/row_products.h"
 
@@ -6,11 +6,11 @@
 
 enum { MANY_MARKERS = 200000 };
 
-int64_t ep_pair_products_bytes(int64_t rows) {
+int64_t ep_view_row_products_bytes(int64_t rows) {
     return ep_row_products_bytes(rows) + rows * (int64_t)sizeof(double);
 }
 
-double ep_pair_products_seconds(double rows, double markers) {
+double ep_view_row_products_seconds(double rows, double markers) {
     static const double MULTIPLY_ADDS_A_SECOND = 100e9;
     return rows * rows / 2 * markers / MULTIPLY_ADDS_A_SECOND;
 }
@@ -50,7 +50,7 @@ static bool holds_on_all(const ep_comm *all, bool holds) {
     return failures == 0;
 }
 
-int ep_view_pair_products(const ep_view *view, ep_precision precision, double *lower, bool *done,
+int ep_view_row_products(const ep_view *view, ep_precision precision, double *lower, bool *done,
                           ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
     const ep_matrix *matrix = view->matrix;
