@@ -8,9 +8,8 @@
 
 #include <math.h>
 
-/* PBLAS copies panels this wide. On one rank, pdsyevd never writes this share of a matrix's worth
- * of its work space. */
-static const double PBLAS_PANEL = 256, LONE_UNTOUCHED = 0.8;
+/* PBLAS copies panels this wide. */
+static const double PBLAS_PANEL = 256;
 /* The exact solver is preferred until it takes this long, and this many times the other's time. */
 static const double PATIENCE_SECONDS = 2, PATIENCE_RATIO = 2;
 
@@ -63,13 +62,14 @@ static ep_choice exact_cost(const ep_problem *problem, int threads) {
     double samples = (double)problem->samples, order = padded_order(problem, marker_side);
     double ranks = problem->grid_rows * problem->grid_columns, axes = (double)problem->axes;
     double panels = PBLAS_PANEL * (order / problem->grid_rows + order / problem->grid_columns);
-    double beside = order * (axes + 16) + marker_side * inner_of(problem) * axes + panels;
+    /* LAPACK has no such panels, but keeps the wanted eigenvectors apart. */
+    double beside = order * (axes + 16) + marker_side * inner_of(problem) * axes +
+                    (ranks > 1 ? panels : order * axes);
     return (ep_choice){
         .solver = EP_SOLVER_EXACT,
         .marker_side = marker_side,
         .bytes = ep_symmetric_bytes(order, problem->grid_rows, problem->grid_columns) +
                  sizeof(double) * beside + working_bytes(problem, 2),
-        .untouched = ranks > 1 ? 0 : sizeof(double) * (LONE_UNTOUCHED * order * order + panels),
         .seconds = (order * samples * (double)problem->markers / 2 / EP_PBLAS_RATE / threads +
                     order * order * order * EP_PDSYEVD_SECONDS / sqrt(threads)) /
                    ranks,
@@ -97,7 +97,6 @@ static ep_choice cost_of(const ep_problem *problem, ep_solver solver, int thread
         solver == EP_SOLVER_EXACT ? exact_cost(problem, threads) : iterative_cost(problem, threads);
     /* The answer is checked by one more product, once the solver has let go of its memory. */
     double checking = working_bytes(problem, problem->axes) + turn_bytes(problem->axes);
-    choice.untouched = fmin(choice.untouched, fmax(0, choice.bytes - checking));
     choice.bytes =
         fmax(choice.bytes, checking) + sizeof(double) * rows_of(problem) * (double)problem->axes;
     choice.kept = product_bytes(problem, problem->axes);
