@@ -40,14 +40,14 @@ static void matmul_t_window(const ep_kernel *kernel, const ep_digit_sweep *sweep
 }
 
 static ep_digit_sweep start_sweep(const ep_kernel *kernel, const ep_tiles *tiles,
-                            ep_precision precision) {
+                                  ep_precision precision) {
     const ep_missing_list *missing = &tiles->missing;
     return (ep_digit_sweep){.tiles = tiles,
-                      .precision = precision,
-                      .listed = precision >= EP_SINGLE && missing->words == tiles->words &&
-                                missing->rows == tiles->rows &&
-                                missing->row_count == tiles->row_count,
-                      .operands = ((ep_digit_work *)kernel->work)->operands};
+                            .precision = precision,
+                            .listed = precision >= EP_SINGLE && missing->words == tiles->words &&
+                                      missing->rows == tiles->rows &&
+                                      missing->row_count == tiles->row_count,
+                            .operands = ((ep_digit_work *)kernel->work)->operands};
 }
 
 static void multiply(const ep_kernel *kernel, const ep_tiles *tiles, ep_precision precision,

@@ -77,7 +77,8 @@ typedef struct ep_digit_tasks {
     void (*matmul_t_chunk)(const ep_digit_sweep *sweep, int64_t column, ep_thread_work *work);
     void (*round_chunk)(const ep_digit_sweep *sweep, int64_t column, ep_thread_work *work);
     /* From a multiple of EP_TILE, and no more than EP_SPAN. */
-    void (*matmul_rows)(const ep_digit_sweep *sweep, int64_t row, int64_t rows, ep_thread_work *work);
+    void (*matmul_rows)(const ep_digit_sweep *sweep, int64_t row, int64_t rows,
+                        ep_thread_work *work);
     /* Multiplies the bands with these columns, and the sums with them again. Sets y. */
     void (*round_trip)(const ep_digit_sweep *sweep, ep_precision back, int64_t column, int64_t end,
                        ep_dense y, ep_thread_work *work);

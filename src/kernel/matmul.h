@@ -100,8 +100,8 @@ static inline void add_call_rows(word_block words, int64_t strips, const ep_oper
     }
 }
 
-static inline void matmul_chunk(const ep_digit_sweep *sweep, int64_t column, const ep_operand *chunk,
-                                span_sums *span, ep_thread_work *work) {
+static inline void matmul_chunk(const ep_digit_sweep *sweep, int64_t column,
+                                const ep_operand *chunk, span_sums *span, ep_thread_work *work) {
     ep_tiles part = ep_tiles_part(sweep->tiles, span->row, span->rows, column, EP_CHUNK);
     word_block words =
         part.dosages ? (word_block){0} : fetch_part(sweep->tiles, &part, work->words);
@@ -139,7 +139,8 @@ static inline void add_span(const span_sums *span, ep_dense y) {
                                        span->missing[v / 4 * EP_SPAN + row % EP_SPAN][v % 4];
 }
 
-static void matmul_rows(const ep_digit_sweep *sweep, int64_t row, int64_t rows, ep_thread_work *work) {
+static void matmul_rows(const ep_digit_sweep *sweep, int64_t row, int64_t rows,
+                        ep_thread_work *work) {
     span_sums span = start_span(row, rows, sweep->x.columns, 0, work);
     for (int64_t column = sweep->first; column < sweep->end; column += EP_CHUNK)
         matmul_chunk(sweep, column, &sweep->operands[(column - sweep->first) / EP_CHUNK], &span,

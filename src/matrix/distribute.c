@@ -184,8 +184,8 @@ int ep_distributor_read(ep_distributor *distributor, ep_error *err) {
 
 /* Takes the chosen samples of one word a sample, and puts each process row's where its receiver
  * will get them. `line` counts such runs of words among those for that process column. */
-static void scatter_rows(const ep_distributor *distributor, uint64_t *whole, int column, int64_t line,
-                      uint64_t *outgoing) {
+static void scatter_rows(const ep_distributor *distributor, uint64_t *whole, int column,
+                         int64_t line, uint64_t *outgoing) {
     const ep_source *source = distributor->source;
     int64_t samples = source->shape.samples;
     ep_cycle cycle = distributor->sample_cycle;
@@ -223,7 +223,7 @@ static void make_strip(const ep_distributor *distributor, int64_t made, int64_t 
 }
 
 int ep_distributor_scatter(ep_distributor *distributor, uint64_t *words, int64_t *columns,
-                        ep_error *err) {
+                           ep_error *err) {
     int64_t got = distributor->got, end = distributor->end;
     lay_out_exchange(distributor);
     bool alone = receivers(distributor)->size == 1;

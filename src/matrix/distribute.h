@@ -52,8 +52,8 @@ EP_CHECKED int ep_distributor_init(ep_distributor *distributor, ep_source *sourc
 EP_CHECKED int ep_distributor_read(ep_distributor *distributor, ep_error *err);
 /* Fills `words`, which has room for distributor->strips strips, with this rank's next *columns
  * markers; there may be none. */
-EP_CHECKED int ep_distributor_scatter(ep_distributor *distributor, uint64_t *words, int64_t *columns,
-                                   ep_error *err);
+EP_CHECKED int ep_distributor_scatter(ep_distributor *distributor, uint64_t *words,
+                                      int64_t *columns, ep_error *err);
 void ep_distributor_free(ep_distributor *distributor);
 
 #endif

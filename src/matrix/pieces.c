@@ -75,8 +75,8 @@ static int take_rounds(ep_pieces *pieces, ep_error *err) {
         if (pieces->waiting)
             return 0;
         pieces->dosages = distributor->dosages;
-        if (ep_distributor_scatter(distributor, pieces->words + taken * depth * pieces->rows, &columns,
-                                err))
+        if (ep_distributor_scatter(distributor, pieces->words + taken * depth * pieces->rows,
+                                   &columns, err))
             return 1;
         taken += distributor->strips;
         pieces->done = distributor->done;

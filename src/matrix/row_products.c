@@ -51,7 +51,7 @@ static bool holds_on_all(const ep_comm *all, bool holds) {
 }
 
 int ep_view_row_products(const ep_view *view, ep_precision precision, double *lower, bool *done,
-                          ep_error *err) {
+                         ep_error *err) {
     EP_SCOPED ep_pool scratch = {0};
     const ep_matrix *matrix = view->matrix;
     const ep_comm *all = &matrix->grid->all;

@@ -134,7 +134,8 @@ int ep_row_subset_init(ep_row_subset *self, const ep_view *source, const ep_grid
         return 1;
     for (int64_t i = 0; i < size; i++)
         matrix->every_row[i] = ep_int(i);
-    return (from->information && take_information(self, err)) || distribute_values(self, source->values, err);
+    return (from->information && take_information(self, err)) ||
+           distribute_values(self, source->values, err);
 }
 
 void ep_row_subset_free(ep_row_subset *self) {

@@ -24,7 +24,8 @@ double ep_symmetric_work(double order, int grid_rows, int grid_columns) {
 /* On one rank, a panel takes more than dsyevr's work space will. */
 double ep_symmetric_bytes(double order, int grid_rows, int grid_columns) {
     if (grid_rows * grid_columns == 1)
-        return sizeof(double) * order * (order + (double)(ep_symmetric_panel((int64_t)order) + EP_STRIP));
+        return sizeof(double) * order *
+               (order + (double)(ep_symmetric_panel((int64_t)order) + EP_STRIP));
     double local = local_size(order, grid_rows) * local_size(order, grid_columns);
     return sizeof(double) * (2 * local + ep_symmetric_work(order, grid_rows, grid_columns));
 }
