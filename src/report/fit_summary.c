@@ -60,7 +60,9 @@ static int64_t groups_with_members(const ep_cleaning *cleaning) {
 
 void ep_summarise_target(FILE *stream, const ep_cleaning *cleaning) {
     const ep_target_settings *settings = &cleaning->weights.target;
-    int64_t groups = groups_with_members(cleaning);
+    int64_t groups = 0;
+    for (int64_t g = 0; g < cleaning->dataset->group_count; g++)
+        groups += cleaning->weights.group_count[g] > 0;
     const char *noun = groups == 1 ? "group" : "groups";
     if (settings->rule == EP_TARGET_SAMPLED)
         fputs("as sampled, every member weighing the same", stream);

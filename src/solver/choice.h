@@ -19,7 +19,6 @@ typedef struct {
     ep_solver solver;
     bool marker_side;
     double bytes;     /* on one rank, at the peak */
-    double untouched; /* the part of those that does not usually become resident */
     double kept;      /* the part that the answer holds */
     double products;
     double seconds; /* from fixed rates, so that a run's choice can be repeated */

@@ -59,7 +59,6 @@ ep_demand ep_solve_demand(const ep_job *job, int64_t axes, bool diagonal, int64_
     double per_product = summed_bytes(job, 2, 1);
     return (ep_demand){.kept = choice.kept,
                        .passing = start + choice.bytes - choice.kept,
-                       .untouched = choice.untouched,
                        .seconds = choice.seconds * (job->dosages ? EP_DOSAGE_FACTOR : 1),
                        .passes = 2 * choice.products / (double)ep_iterative_block(axes),
                        .traffic = choice.products * per_product,
@@ -87,7 +86,6 @@ ep_demand ep_baseline_find_demand(const ep_job *job, int64_t axes, double room) 
     double probing = ep_words((probes + 1) * (rows + columns));
     double cutting = (double)job->used + ep_genome_order_bytes(job->used, job->contigs);
     double other = fmax(fmax(probing, cutting), testing_bytes(job, solved));
-    sum.untouched = fmin(sum.untouched, fmax(0, sum.passing - other));
     sum.kept += held;
     sum.passing = fmax(sum.passing, other);
     sum.seconds += ep_job_pass_seconds(job, 5);
@@ -147,7 +145,6 @@ ep_demand ep_baseline_demand(const ep_job *job, double room) {
     double rates = is_pairwise(job) * (job->usual ? 2 : 12) * 17 * (double)job->samples;
     double held = rates + refits * ep_words((double)(job->rows * axes));
     ep_demand sum = ep_baseline_find_demand(job, ep_job_axes(job), room - held);
-    double solving = sum.passing;
     if (refits)
         sum.passing =
             fmax(sum.passing, ep_region_search_bytes(job, axes) +
@@ -158,7 +155,6 @@ ep_demand ep_baseline_demand(const ep_job *job, double room) {
         sum.copied = patterns.copied;
         sum.seconds += patterns.seconds;
     }
-    sum.untouched *= sum.passing == solving;
     sum.kept += held;
     return sum;
 }
@@ -177,7 +173,6 @@ ep_demand ep_fit_demand(const ep_job *job, double room) {
                   ep_words(rows * (double)(ep_baseline_axes(job->members, axes) + 1));
     ep_demand sum = ep_solve_demand(job, axes, diagonal, 1, room - held);
     double other = fmax(testing_bytes(job, axes), fit - begun + building);
-    sum.untouched = fmin(sum.untouched, fmax(0, sum.passing - other));
     sum.passing = held + sum.kept + fmax(sum.passing, other) - fit;
     sum.kept = fit;
     sum.seconds += ep_job_pass_seconds(job, 4);

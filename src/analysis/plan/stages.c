@@ -54,7 +54,7 @@ ep_demands ep_demands_of(const ep_job *job, ep_phase from, double room) {
         sum.all.teams += one.teams;
         double peak = sum.all.kept + one.passing;
         sum.peak = fmax(sum.peak, peak);
-        sum.resident = fmax(sum.resident, peak - one.untouched + one.copied);
+        sum.resident = fmax(sum.resident, peak + one.copied);
         if (STAGES[i].phase < EP_PHASE_ANALYSE)
             sum.before_fit = sum.peak;
         bool next = (STAGES[i].phase == EP_PHASE_ANALYSE) == (from == EP_PHASE_ANALYSE);

@@ -18,7 +18,7 @@ typedef enum { EP_PHASE_LOAD, EP_PHASE_CLEAN, EP_PHASE_ANALYSE } ep_phase;
 typedef struct {
     ep_demand all;        /* summed, but for `passing` */
     double peak;          /* of all of them */
-    double resident;      /* the same, without what stays untouched */
+    double resident;      /* the same, with the calls that they copy */
     double before_fit;    /* the same of those before EP_PHASE_ANALYSE */
     double at[EP_STAGES]; /* the peak in each stage of the log, until the run is next planned */
 } ep_demands;

@@ -269,7 +269,6 @@ ep_demand ep_sensitivity_demand(const ep_job *sizes, double room) {
                ep_words(1.125 * (double)job.samples +
                         (double)(ep_job_axes(&job) * (4 * job.groups + 3L * EP_CONTROLS)));
     sum.passing = fmax(0, peak - sum.kept);
-    sum.untouched = 0;
     sum.seconds += spans.seconds + means.seconds + replicates.seconds;
     sum.passes += spans.passes + means.passes +
                   (double)job.sensitivity.replicates / teams.count * !replicates.shared;
