@@ -171,6 +171,33 @@ def test_values_stand_in_for_files(ep, cohort, calls):
         SMALL, groups=LABELS, target="equal", **common).scores.filter(like="PC"))
 
 
+def test_labels_follow_an_index_of_numbers(ep):
+    ids = np.arange(20) + 1000001
+    by_id, by_row = pd.Series(LABELS, ids), pd.Series(LABELS)
+    table = pd.DataFrame({"IID": ids, "group": LABELS})[::-1]
+    for x, options in [
+            (pd.DataFrame(SMALL, ids), dict(groups=by_id[::-1])),
+            (pd.DataFrame(SMALL, ids), dict(groups=by_row)),
+            (SMALL, dict(sample_names=ids, groups=by_id[::-1])),
+            (SMALL, dict(sample_names=ids, groups=table)),
+            (SMALL, dict(sample_names=ids, groups=table.set_index("IID"))),
+            (SMALL, dict(sample_names=ids, groups=table.set_index("IID", drop=False))),
+            (SMALL[::-1], dict(sample_names=table["IID"], groups=table["group"]))]:
+        found = ep.pca(x, **options, clean="none", k=1).map
+        assert dict(zip(found["IID"].astype(int), found["group"])) == by_id.to_dict()
+    found = ep.pca(pd.DataFrame(SMALL), groups=by_row[::-1], clean="none", k=1).map
+    assert list(found["group"]) == LABELS
+    some = found[3:]
+    relabelled = ep.rescale(some, groups=by_row.str.lower(), axes=1, edge=0.9).rescaled
+    assert list(relabelled["group"]) == list(some["group"].str.lower())
+    with pytest.raises(ep.WrongCall, match="row numbers in another order"):
+        ep.pca(SMALL, sample_names=range(1, 21), groups=by_row[::-1])
+
+
+def test_true_stands_for_an_option_without_its_value(ep):
+    assert ep.pca(SMALL, clean="none", k=1, maf=True).record["settings"]["maf"] == 0.01
+
+
 def test_names_stay_as_given(ep):
     ids = ["007", "NA", "=1+1", 'a "b"', "é, ü", "1e3", *map(str, range(14))]
     groups = ["01"] * 10 + ["<b>$x$ y</b>"] * 9 + [None]
@@ -198,6 +225,7 @@ def test_a_model_is_a_value(ep, cohort, tmp_path):
     (SMALL.astype("int64") + 256, {}, "outside"), (SMALL.astype("uint8") - 1, {}, "outside"),
     (SMALL, {"groups": LABELS[1:]}, "groups has 19 values, but <genotypes> has 20 samples"),
     (SMALL, {"groups": np.zeros((20, 2))}, "a name or a number"),
+    (SMALL.T, {"matrix_rows": "markers"}, "transpose"), (SMALL, {"coding": "0..1"}, "recode"),
     (SMALL, {"marker_names": ["a"]}, "60 markers, but 1"),
     (SMALL, {"sample_names": ["a"] * 20}, "duplicate"), (SMALL, {"groups": "a\0"}, "zero byte"),
     (SMALL, {"min_grup": 2}, r"Did you mean min_group\?"), (SMALL, {"zzz": 2}, "no option zzz$"),

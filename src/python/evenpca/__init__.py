@@ -52,6 +52,7 @@ def _on_coordinates(command: str, x: Any, options: dict[str, Any]) -> Result:
                     _inputs.add_file(run, f"<fit>.{name}", content)
             x = f"<fit>.{maps[0]}"
         elif isinstance(x, pd.DataFrame):
+            _inputs.align(options, x.index)
             x = _inputs.add_frame(run, "<table>", x)
         elif not _inputs.is_path(x):
             raise WrongCall(f"{command} takes a result, a DataFrame or a path")

@@ -8,6 +8,8 @@ import pandas as pd  # type: ignore[import]
 
 from ._library import ELEMENTS, WrongCall, c, encode, texts
 
+PER_SAMPLE = ("groups", "weights", "batch")
+
 
 def is_path(value: object) -> bool:
     return isinstance(value, (str, os.PathLike))
@@ -29,7 +31,8 @@ def _texts(values: Iterable[Any]) -> tuple[Any, int]:
 
 
 def _is_named(index: Any) -> bool:
-    return not pd.api.types.is_integer_dtype(index)
+    """IDs may be numbers, so only pandas' default index, 0, 1, 2 and on, names nothing."""
+    return not index.equals(pd.RangeIndex(len(index)))
 
 
 def add_file(run: int, name: str, content: bytes) -> str:
@@ -38,8 +41,11 @@ def add_file(run: int, name: str, content: bytes) -> str:
 
 
 def add_frame(run: int, name: str, frame: pd.DataFrame) -> str:
-    text = frame.to_csv(sep="\t", na_rep="NA", index=_is_named(frame.index),
-                        index_label=frame.index.name or "IID")
+    headings = [heading or "IID" for heading in frame.index.names]
+    # Filtering or sorting a table leaves numbers in its index that are no IDs.
+    leftover = frame.index.name is None and pd.api.types.is_integer_dtype(frame.index)
+    text = frame.to_csv(sep="\t", na_rep="NA", index_label=headings,
+                        index=not leftover and not set(headings) & set(frame.columns))
     return add_file(run, name, encode(text))
 
 
@@ -54,6 +60,9 @@ def set_option(run: int, name: str, value: Any, samples_are_named: bool = True) 
         value = add_frame(run, f"<{name}>", value)
     if isinstance(value, pd.Series) and (
             name == "target" or samples_are_named and _is_named(value.index)):
+        if name in PER_SAMPLE and set(value.index) == set(range(len(value))):
+            raise WrongCall(f"the index of {name} is row numbers in another order. Index it by the "
+                            "samples' IDs, or give an array in the samples' order")
         c.evenpca_run_set_pairs(run, option, _texts(value.index)[0], *_texts(value))
     elif isinstance(value, Mapping):
         c.evenpca_run_set_pairs(run, option, _texts(value)[0], *_texts(value.values()))
@@ -96,6 +105,19 @@ def _set_names(run: int, what: str, column: str, names: Any) -> None:
         c.evenpca_run_set_names(run, encode(str(heading)), *_texts(values))
 
 
+def align(options: dict[str, Any], rows: pd.Index) -> None:
+    """A Series that has every one of the rows' labels is matched by those, as pandas would."""
+    for name in PER_SAMPLE:
+        values = options.get(name)
+        if not isinstance(values, pd.Series):
+            continue
+        if values.index.equals(rows):
+            options[name] = values.array
+        elif values.index.is_unique and rows.isin(values.index).all() and (
+                _is_named(rows) or len(values) == len(rows)):
+            options[name] = values.loc[rows].array
+
+
 def set_genotypes(run: int, x: Any, options: dict[str, Any]) -> tuple[Any, bool]:
     """Returns what the run borrows, and whether its samples have names. Takes the names of an
     array out of the options."""
@@ -107,8 +129,12 @@ def set_genotypes(run: int, x: Any, options: dict[str, Any]) -> tuple[Any, bool]
                                 *array.strides)
     samples, markers = options.pop("sample_names", None), options.pop("marker_names", None)
     if isinstance(x, pd.DataFrame):
+        align(options, x.index)
         samples = x.index if samples is None and _is_named(x.index) else samples
-        markers = x.columns if markers is None and _is_named(x.columns) else markers
+        numbered = pd.api.types.is_integer_dtype(x.columns)
+        markers = x.columns if markers is None and not numbered else markers
+    elif isinstance(samples, (pd.Series, pd.DataFrame)) and _is_named(samples.index):
+        align(options, samples.index)
     _set_names(run, "sample_names", "IID", samples)
     _set_names(run, "marker_names", "ID", markers)
     return array, samples is not None
