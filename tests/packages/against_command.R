@@ -45,6 +45,11 @@ light <- methods::new(
 )
 expect_tables(pca(light, target = "equal", k = 4), "run", columns = "^(?!FID)")
 
+ids <- seq_len(nrow(calls)) * 1e5
+numbered <- pca(calls, sample_names = ids, groups = data.frame(IID = ids, group = labels$group),
+                remove = list(ids[1]), clean = "none", k = 1)
+stopifnot(identical(numbered$scores$group, labels$group[-1]))
+
 saveRDS(read("run"), "run.rds")
 fit <- readRDS("run.rds")
 expect_tables(fit, "run", 1e-14)
@@ -63,6 +68,7 @@ for (command in names(results)) {
   stopifnot(length(capture.output(print(results[[command]]), summary(results[[command]]))) > 3)
 }
 stopifnot(all.equal(predict(fit, light)$PC1, results$project$map$PC1))
+stopifnot(identical(predict(fit, light[1, ])$group, labels$group[1]))
 stopifnot(local({
   assign("kept", 3)
   kept == 3

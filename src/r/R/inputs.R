@@ -21,7 +21,12 @@ add_frame <- function(run, name, frame) {
     frame <- cbind(IID = rownames(frame), frame)
   }
   stream <- rawConnection(raw(), "w")
-  on.exit(close(stream))
+  # An ID of 100000 would be written as 1e+05.
+  before <- options(scipen = 20)
+  on.exit({
+    options(before)
+    close(stream)
+  })
   utils::write.table(frame, stream, sep = "\t", row.names = FALSE, qmethod = "double")
   .Call(c_add_file, run, name, rawConnectionValue(stream))
 }
@@ -47,9 +52,11 @@ set_option <- function(run, name, value, samples_are_named) {
     value <- add_frame(run, paste0("<", name, ">"), value)
   }
   keys <- if (samples_are_named || name == "target") names(value)
+  # A list or a factor holds names, even if it has only one.
+  single <- length(value) == 1 && !is.list(value) && !is.factor(value)
   if (isTRUE(value) || isFALSE(value)) {
     .Call(c_set, run, option, if (value) "on" else "off")
-  } else if (length(value) == 1 && is.null(keys) && !is.na(value)) {
+  } else if (single && is.null(keys) && !is.na(value)) {
     .Call(c_set, run, option, path.expand(as_text(value)))
   } else {
     .Call(c_set_list, run, option, keys, as_text(value))

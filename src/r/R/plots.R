@@ -4,8 +4,19 @@ groups_of <- function(table) {
   factor(ifelse(is.na(table$group), "no group", table$group))
 }
 
+has_legend <- function(names) {
+  length(names) > 1 && length(names) <= most_in_legend
+}
+
+# Widens the limits of x, so that the legend hides no sample.
+with_room <- function(limits, names) {
+  inches <- max(graphics::strwidth(paste("MMMM", names), "inches", cex = 0.8))
+  share <- if (has_legend(names)) min(0.5, inches / graphics::par("pin")[1]) else 0
+  c(limits[1], limits[1] + diff(limits) / (1 - share))
+}
+
 add_legend <- function(names, ...) {
-  if (length(names) > 1 && length(names) <= most_in_legend) {
+  if (has_legend(names)) {
     graphics::legend("topright", legend = names, cex = 0.8, bg = "#ffffffcc", ...)
   }
 }
@@ -28,7 +39,8 @@ plot_points <- function(table, axes, ...) {
   shapes <- rep_len(c(16, 17, 15, 18), nlevels(groups))
   draw(graphics::plot.default, list(
     x = table[[wanted[1]]], y = table[[wanted[2]]], xlab = wanted[1], ylab = wanted[2],
-    col = colours[groups], pch = shapes[groups]
+    col = colours[groups], pch = shapes[groups],
+    xlim = with_room(range(table[[wanted[1]]], na.rm = TRUE), levels(groups))
   ), ...)
   add_legend(levels(groups), col = colours, pch = shapes)
 }
@@ -39,9 +51,10 @@ plot_shares <- function(table, shares, label, ...) {
   colours <- grDevices::hcl.colors(ncol(shares), "Dark 3")
   draw(graphics::barplot, list(
     height = t(shares[order(groups), ]), col = colours, border = NA, space = 0, ylab = label,
-    axisnames = FALSE
+    axisnames = FALSE, xlim = with_room(c(0, nrow(shares)), names(shares))
   ), ...)
-  graphics::axis(1, at = match(levels(groups), sorted) - 1, labels = levels(groups), las = 2)
+  graphics::axis(1, at = match(levels(groups), sorted) - 1, labels = levels(groups), las = 2,
+                 cex.axis = 0.7)
   add_legend(names(shares), fill = colours)
 }
 

@@ -23,7 +23,8 @@ The commonest options are \code{groups}, a label for each sample; \code{target},
 \code{out}, a prefix under which the command's files are written too.
 
 Where the command takes a file, an option also takes a vector or a data frame. A vector with names is
-matched to the samples by those; one without follows the samples' order.
+matched to the samples by those; one without follows the samples' order. One string alone is taken for
+a file or a group, so give a single ID as a list.
 
 A matrix's row and column names are the IDs of its samples and markers. In their place,
 \code{sample_names} takes a data frame with the columns FID and IID, and \code{marker_names} one with
