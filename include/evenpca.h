@@ -31,7 +31,8 @@ void evenpca_run_free(evenpca_run *run);
 
 /* A file, the prefix of a fileset, or a pattern. */
 void evenpca_run_add_input(evenpca_run *run, const char *path);
-/* The option is named without its dashes, and _ may stand for -. A flag takes "yes" or "no". */
+/* The option is named without its dashes, and _ may stand for -. A flag takes "on" or "off". "on"
+ * also stands for an option that the command line takes without its value, such as "prune". */
 void evenpca_run_set(evenpca_run *run, const char *option, const char *value);
 /* For "groups", "weights" and "batch", an item for each sample of the input, or NULL if it has
  * none. For other options, the names or numbers that they would take from a file or a list. */
@@ -91,7 +92,7 @@ const char *evenpca_result_summary(const evenpca_result *result);
 /* The outputs are named by the ends of their files' names: "map.tsv", "model", "html", "run.json"
  * and so on. This gives NULL past the last. A run that wrote files has none. */
 const char *evenpca_result_output_name(const evenpca_result *result, int64_t index);
-/* NULL if there is no such output. A zero byte follows the `size` bytes. */
+/* NULL if there is no such output. A zero byte follows the `size` bytes. `size` may be NULL. */
 const void *evenpca_result_output(const evenpca_result *result, const char *name, int64_t *size);
 
 /* The columns of an output that ends in .tsv. NULL if the bytes are no such table. */

@@ -12,10 +12,8 @@
  * NA is a name like any other. */
 static const char *const IDENTIFIERS[] = {"FID", "IID", "FID1", "IID1", "FID2", "IID2", "ID", NULL};
 static const char *const LABELS[] = {
-    "group",   "group_a", "group_b", "source", "assigned", "plain_neighbour", "rescaled_neighbour",
-    "CHROM",
-
-    "counted", "other",   NULL};
+    "group", "group_a", "group_b", "source", "assigned", "plain_neighbour", "rescaled_neighbour",
+    "CHROM", "counted", "other",   NULL};
 
 typedef struct {
     const char *name, **texts;

@@ -20,8 +20,14 @@ static int spare_input(const ep_session *session, const ep_input *input, ep_erro
     return 0;
 }
 
-/* Rank 0. Labels that are given in the samples' order need their names, before the input is read.
- */
+static int check_array_options(const ep_input *input, ep_error *err) {
+    return ep_array_of(input->paths[0]) &&
+           (input->coding || input->matrix_rows == EP_ROWS_MARKERS) &&
+           ep_wrong_call(err, "--coding and --matrix-rows describe text files. An array has a row "
+                              "for each sample and values from 0 to 2, so recode or transpose it");
+}
+
+/* Rank 0. Labels in the samples' order need their names before the input is read. */
 static int name_samples(const ep_session *session, const ep_input *input, ep_error *err) {
     EP_CLEANUP(ep_samples_free) ep_samples samples = {0};
     EP_CLEANUP(ep_markers_free) ep_markers markers = {0};
@@ -58,8 +64,9 @@ int ep_session_input(ep_session *session, ep_input *input, ep_error *err) {
                         .labels = options->groups,
                         .label_column = options->group_column,
                         .keep_filtered = options->keep_filtered};
-    failed = failed || (session->is_root &&
-                        (spare_input(session, input, err) || name_samples(session, input, err)));
+    failed = failed || check_array_options(input, err) ||
+             (session->is_root &&
+              (spare_input(session, input, err) || name_samples(session, input, err)));
     return ep_comm_agree(&session->world, failed, err) ||
            ep_ranks_compare(&session->world, input->paths, input->path_count, err);
 }

@@ -119,7 +119,7 @@ const ep_option ep_option_table[] = {
     {"mac", FIT, IS(REAL, mac), "N", .help =
      "leave out markers with fewer copies of the minor allele (auto: 3)", .least = 0, .most = 1e9},
     {"kinship", FIT, IS(REAL, kinship), "X|off", .help =
-     "place the fewest samples so that no two members have a higher kinship (auto: 0.0442, the "
+     "place few samples so that no two members have a higher kinship (auto: 0.0442, the "
      "third degree)", .implied = "0.0442", .least = 0.001, .most = 0.5, .may_be_off = true},
     {"local-axes", FIT, IS(CHOICE, local_axes), "drop|keep", .help =
      "drop: leave out a region, or a few markers, that carry an axis, and fit again (auto: drop)"},

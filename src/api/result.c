@@ -141,11 +141,11 @@ const char *evenpca_result_output_name(const evenpca_result *result, int64_t ind
 }
 
 const void *evenpca_result_output(const evenpca_result *result, const char *name, int64_t *size) {
-    *size = 0;
+    ep_result_output found = {0};
     for (int64_t i = 0; result && name && i < result->count; i++)
-        if (strcmp(result->outputs[i].name, name) == 0) {
-            *size = (int64_t)result->outputs[i].size;
-            return result->outputs[i].bytes;
-        }
-    return NULL;
+        if (strcmp(result->outputs[i].name, name) == 0)
+            found = result->outputs[i];
+    if (size)
+        *size = (int64_t)found.size;
+    return found.bytes;
 }

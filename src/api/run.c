@@ -115,7 +115,7 @@ static void set(evenpca_run *run, const ep_option *option, const char *value) {
 void evenpca_run_set(evenpca_run *run, const char *option, const char *value) {
     const ep_option *found = find_option(run, option, value);
     if (found)
-        set(run, found, value);
+        set(run, found, found->implied && strcmp(value, "on") == 0 ? found->implied : value);
 }
 
 void evenpca_run_set_list(evenpca_run *run, const char *option, const char *const *items,
