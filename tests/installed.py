@@ -34,6 +34,6 @@ def check_program_and_example(prefix, work):
     (work / "example.c").write_text(re.search("```c\n(.*?)```", manual, re.DOTALL)[1])
     call("mpicc", "-std=c11", "-Wall", "-Wextra", "-Werror", "example.c", *compiler_flags(prefix),
          "-o", "example", cwd=work)
-    printed = call(*launcher(2), "./example", cohort, groups, cwd=work)
+    printed = call("./example", cohort, groups, cwd=work)
     np.testing.assert_allclose([float(line.split()[1]) for line in printed.splitlines()],
                                Table(work / "run.variance.tsv").numbers("eigenvalue"), rtol=1e-5)

@@ -26,6 +26,12 @@ def test_program_runs_and_example_links(prefix, tmp_path):
     check_program_and_example(prefix, tmp_path)
 
 
+def test_the_whole_manual_is_installed(prefix):
+    def pages(folder):
+        return {path.relative_to(folder) for path in (folder / "docs").rglob("*")}
+    assert pages(prefix / "share" / "doc" / "evenpca") == pages(ROOT)
+
+
 def test_each_header_stands_alone(prefix):
     includes = [flag for flag in compiler_flags(prefix) if flag.startswith("-I")]
     call("mpicc", "-std=c11", "-fsyntax-only", "-Werror", *includes, "-x", "c",

@@ -29,7 +29,7 @@ install: $(PROGRAM) $(SHARED) $(BUILD)/evenpca.1
 	install -D -m 644 -t "$(INTO)/share/man/man1" $(BUILD)/evenpca.1
 	install -D -m 644 -t "$(INTO)/share/doc/evenpca" $(wildcard README.md CHANGELOG.md)
 	install -D -m 644 -t "$(INTO)/share/doc/evenpca/docs" $(wildcard docs/*.*)
-	$(foreach page,$(wildcard docs/tutorials/*.md),install -D -m 644 $(page) "$(INTO)/share/doc/evenpca/$(page)";)
+	install -D -m 644 -t "$(INTO)/share/doc/evenpca/docs/tutorials" docs/tutorials/*.md
 	install -D -m 644 -t "$(INTO)/share/evenpca/configs" configs/*.ini
 	install -D -t "$(INTO)/share/evenpca/jobscripts" jobscripts/*.slurm jobscripts/*.pbs \
 		jobscripts/job.sh jobscripts/scaling.sh jobscripts/scaling_report.py
