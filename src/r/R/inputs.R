@@ -46,17 +46,20 @@ add_paths <- function(run, paths) {
   }
 }
 
+# A list or a factor holds names, even if it has only one.
+is_single <- function(value) {
+  length(value) == 1 && !is.list(value) && !is.factor(value) && !is.na(value)
+}
+
 set_option <- function(run, name, value, samples_are_named) {
   option <- chartr(".", "_", name)
   if (is.data.frame(value)) {
     value <- add_frame(run, paste0("<", name, ">"), value)
   }
   keys <- if (samples_are_named || name == "target") names(value)
-  # A list or a factor holds names, even if it has only one.
-  single <- length(value) == 1 && !is.list(value) && !is.factor(value)
   if (isTRUE(value) || isFALSE(value)) {
     .Call(c_set, run, option, if (value) "on" else "off")
-  } else if (single && is.null(keys) && !is.na(value)) {
+  } else if (is_single(value) && is.null(keys)) {
     .Call(c_set, run, option, path.expand(as_text(value)))
   } else {
     .Call(c_set_list, run, option, keys, as_text(value))
