@@ -18,8 +18,8 @@ typedef struct {
 typedef struct {
     ep_solver solver;
     bool marker_side;
-    double bytes;     /* on one rank, at the peak */
-    double kept;      /* the part that the answer holds */
+    double bytes; /* on one rank, at the peak */
+    double kept;  /* the part that the answer holds */
     double products;
     double seconds; /* from fixed rates, so that a run's choice can be repeated */
 } ep_choice;

@@ -9,9 +9,9 @@
 typedef enum { EP_JOB_PCA, EP_JOB_SENSITIVITY, EP_JOB_PROJECT } ep_analysis;
 
 typedef struct {
-    double kept;      /* bytes in the pools that last to the end of the run */
-    double passing;   /* the most that the stage takes beside those, until it ends */
-    double copied;    /* calls that it copies, into what their budget leaves or else to the disk */
+    double kept;    /* bytes in the pools that last to the end of the run */
+    double passing; /* the most that the stage takes beside those, until it ends */
+    double copied;  /* calls that it copies, into what their budget leaves or else to the disk */
     double seconds;
     double passes;  /* over the calls, which cost more if those stream */
     double traffic; /* bytes through our own collectives */
