@@ -249,6 +249,8 @@ def test_errors_have_the_commands_words(ep, tmp_path):
 @pytest.mark.parametrize("seconds", [0.02, 0.3])
 def test_ctrl_c_stops_a_run(ep, calls, seconds):
     before = ep.pca(SMALL).scores
+    # A job that a shell started in the background ignores the signal.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(seconds, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         ep.sensitivity(calls[0], groups=calls[1]["groups"], k=2, replicates=200000)
