@@ -30,7 +30,7 @@ static int prepare(trial *self, const char *const *path, const ep_comm *world, e
     ep_mixture *mixture = &self->mixture;
     ep_cleaning *cleaning = &self->cleaning;
     ep_request request = {&self->target, &(ep_cleaning_settings){0},
-                          &(ep_pca_settings){.axes = AXES}, NULL};
+                          &(ep_pca_settings){.axes = AXES}, NULL, NULL};
     if (ep_dataset_open(&self->dataset, &(ep_dataset_settings){.input = {path, 1}}, &resources,
                         world, err) ||
         ep_target_open(&self->target, &self->dataset, &(ep_target_settings){0}, err) ||
